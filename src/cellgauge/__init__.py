@@ -1,0 +1,1 @@
+"""Reruns the IMAAE and scMultiGAN papers, and scores methods on what they were not shown."""

@@ -1,0 +1,1 @@
+"""Imputation methods and their controls. A file's name is its method's."""

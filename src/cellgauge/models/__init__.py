@@ -1,0 +1,1 @@
+"""The two papers' networks. Needs torch, NumPy and SciPy only."""

@@ -1,0 +1,72 @@
+"""What every training loop here shares: seeding, precision, the optimiser, and the loop itself."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+import numpy as np
+import torch
+
+Precision = Literal["auto", "bfloat16", "float32"]
+
+GRAPH_WARM_UP_STEPS = 3
+STEPS_BETWEEN_CHECKS = 100
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed torch's global generators, and put the caller's back afterwards."""
+    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield
+
+
+def choose_precision(precision: Precision, device: torch.device) -> Precision:
+    """Settle `auto`: bfloat16 where the hardware has instructions for it, since elsewhere it is slower."""
+    if precision != "auto":
+        return precision
+    if device.type == "cuda":
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
+    return "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
+
+
+def mixed_precision(precision: Precision, device: torch.device) -> torch.autocast:
+    # A CUDA graph cannot replay casts that were cached while it was captured.
+    enabled = choose_precision(precision, device) == "bfloat16"
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled, cache_enabled=device.type != "cuda")
+
+
+def adam(parameters: Iterable[torch.Tensor], rate: float, betas: tuple[float, float]) -> torch.optim.Adam:
+    tensors = list(parameters)
+    return torch.optim.Adam(tensors, lr=rate, betas=betas, fused=True, capturable=tensors[0].is_cuda)
+
+
+def repeat(step: Callable[[], torch.Tensor], count: int, device: torch.device) -> np.ndarray:
+    """Call `step` `count` times, and return the vectors of losses it gives, one row a step.
+
+    On CUDA the step is captured once and replayed. It must therefore keep its shapes, draw from torch's global
+    generator, keep any counter in a tensor on the device, and never read a value back to the host.
+    """
+    steps = _replayed(step) if device.type == "cuda" else (step() for _ in range(count))
+    losses = []
+    for done, loss in zip(range(1, count + 1), steps, strict=False):
+        losses.append(loss.detach().to(torch.float32, copy=True))
+        if (done % STEPS_BETWEEN_CHECKS == 0 or done == count) and not losses[-1].isfinite().all():
+            raise FloatingPointError(f"the training loss was not finite by step {done} of {count}")
+    return torch.stack(losses).cpu().numpy()
+
+
+def _replayed(step: Callable[[], torch.Tensor]) -> Iterator[torch.Tensor]:
+    side = torch.cuda.Stream()
+    for _ in range(GRAPH_WARM_UP_STEPS):
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            loss = step().detach()
+        torch.cuda.current_stream().wait_stream(side)
+        yield loss
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph, stream=side):
+        loss = step().detach()
+    while True:
+        graph.replay()
+        yield loss

@@ -1,0 +1,1 @@
+"""What a method is shown, and what is kept back to score it."""
