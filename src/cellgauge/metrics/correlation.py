@@ -1,0 +1,64 @@
+"""Pearson's correlation: of two vectors, row by row, and over blocks too large to join."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cellgauge.errors import SkipError
+
+# Values whose spread is below this share of their size differ by float32 rounding alone.
+FLAT = 1e-6
+
+
+def unit_rows(values: np.ndarray) -> np.ndarray:
+    """Rows centred and scaled to length 1, so that their products are correlations. A constant row becomes zeros."""
+    means = values.mean(axis=-1, keepdims=True, dtype=np.float64)
+    centred = values - means
+    lengths = np.sqrt(np.einsum("...j,...j->...", centred, centred))[..., None]
+    centred /= np.where(lengths > FLAT * np.abs(means) * np.sqrt(values.shape[-1]), lengths, np.inf)
+    return centred
+
+
+def row_pearson(estimate: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """A correlation a row; `reference` may be one row for all.
+
+    A constant reference gives NaN, for every estimate alike. A constant estimate gives 0: were it left out,
+    blanking the hardest rows would raise the mean.
+    """
+    unit = unit_rows(reference)
+    return np.where(unit.any(axis=-1), np.einsum("...j,...j->...", unit_rows(estimate), unit), np.nan)
+
+
+def mean_correlation(correlations: np.ndarray) -> float:
+    """The mean of what `row_pearson` gave."""
+    defined = correlations[~np.isnan(correlations)]
+    if not defined.any():
+        raise SkipError("one side of every correlation is constant")
+    return float(defined.mean())
+
+
+@dataclass
+class RunningPearson:
+    """One correlation over pairs of values that arrive in blocks."""
+
+    products: np.ndarray = field(default_factory=lambda: np.zeros((3, 3)))
+
+    def add(self, estimate: np.ndarray, reference: np.ndarray) -> None:
+        terms = np.stack([np.ones(len(estimate)), estimate, reference])
+        self.products += terms @ terms.T
+
+    def value(self) -> float:
+        count, sums, squares = self.products[0, 0], self.products[0, 1:], self.products[1:, 1:]
+        if count < 2:
+            raise SkipError("there are fewer than two values to correlate")
+        scatter = squares - np.outer(sums, sums) / count
+        for side, name in enumerate(("estimate", "reference")):
+            if scatter[side, side] <= FLAT**2 * squares[side, side]:
+                raise SkipError(f"the {name} is constant, so it has no correlation")
+        return float(scatter[0, 1] / np.sqrt(scatter[0, 0] * scatter[1, 1]))
+
+
+def pearson(estimate: np.ndarray, reference: np.ndarray) -> float:
+    running = RunningPearson()
+    running.add(estimate, reference)
+    return running.value()

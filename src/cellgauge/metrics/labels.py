@@ -1,0 +1,36 @@
+"""Cell labels as plain text, with "" for a cell that has none."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cellgauge.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def as_text(column: pd.Series) -> np.ndarray:
+    return np.where(column.isna(), "", column.to_numpy(dtype=str))
+
+
+def distinct(labels: np.ndarray) -> list[str]:
+    """The labels that occur, sorted."""
+    return [str(name) for name in np.unique(labels) if name]
+
+
+def two_types(types: np.ndarray, pair: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """A mask for each of the two types that an experiment names."""
+    known = distinct(types)
+    if len(pair) != 2 or pair[0] == pair[1] or not set(pair) <= set(known):
+        raise InputError(f"expected two different cell types out of {known}, but got {list(pair)}")
+    return types == pair[0], types == pair[1]
+
+
+def shared_types(types: np.ndarray, batches: np.ndarray) -> list[str]:
+    """The types that are present in every batch."""
+    count = len(np.unique(batches))
+    return [name for name in distinct(types) if len(np.unique(batches[types == name])) == count]

@@ -1,0 +1,56 @@
+"""How well imputed counts predict molecules that the method never saw."""
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize_scalar
+
+from cellgauge.errors import SkipError
+from cellgauge.matrices import cell_totals, dense, row_blocks, size_factors, to_log
+
+OPEN_PROBLEMS_TOTAL = 10_000
+LEAST_WEIGHT = 1e-6
+
+
+def likelihood_gain(
+    imputed: np.ndarray, observed: sparse.csr_matrix, held_out: sparse.csr_matrix, seed: int = 0
+) -> float:
+    """The gain in log-likelihood over the genes' overall shares, in nats a held-out molecule.
+
+    Each cell's shares are mixed with the overall ones, at the weight that best predicts half of the molecules. The
+    other half is scored. Genes never observed are left out, since the overall shares give them no chance at all.
+    """
+    gene_totals = cell_totals(observed.T)
+    seen = gene_totals > 0
+    entries = held_out.tocoo()
+    kept = seen[entries.col]
+    cells, genes, molecules = entries.row[kept], entries.col[kept], np.rint(entries.data[kept]).astype(np.int64)
+    fitting = np.random.default_rng(seed).binomial(molecules, 0.5)
+    scoring = molecules - fitting
+    if not (fitting.any() and scoring.any()):
+        raise SkipError("too few molecules were held out")
+
+    totals = imputed.sum(axis=1, where=seen, dtype=np.float64)[cells]
+    overall = gene_totals[genes] / gene_totals.sum()
+    # An empty cell predicts nothing, and so gains nothing.
+    ratios = np.divide(imputed[cells, genes], totals * overall, out=np.ones(len(cells)), where=totals > 0)
+
+    def gain(weight: float, counts: np.ndarray) -> float:
+        return float(np.average(np.log(weight + (1 - weight) * ratios), weights=counts))
+
+    best = minimize_scalar(lambda weight: -gain(weight, fitting), bounds=(LEAST_WEIGHT, 1), method="bounded")
+    return gain(best.x, scoring)
+
+
+def openproblems_mse(imputed: np.ndarray, observed: sparse.csr_matrix, held_out: sparse.csr_matrix) -> float:
+    """Open Problems' denoising error: both sides as ln(1 + counts per 10,000), over the genes that were observed."""
+    seen = np.flatnonzero(cell_totals(observed.T))
+    if not len(seen) or not held_out.count_nonzero():
+        raise SkipError("no molecules were observed, or none held out")
+    squares = 0.0
+    for rows in row_blocks(*imputed.shape):
+        estimate, reference = (
+            dense(to_log(counts, size_factors(counts, OPEN_PROBLEMS_TOTAL)))
+            for counts in (imputed[rows].take(seen, axis=1), held_out[rows][:, seen])
+        )
+        squares += np.square(estimate - reference).sum(dtype=np.float64)
+    return squares / (len(imputed) * len(seen))

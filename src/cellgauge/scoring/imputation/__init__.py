@@ -1,0 +1,1 @@
+"""Scorers of imputation, one file each."""

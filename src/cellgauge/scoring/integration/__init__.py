@@ -1,0 +1,1 @@
+"""Scorers of batch correction, one file each."""
