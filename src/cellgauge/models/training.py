@@ -36,7 +36,9 @@ def mixed_precision(precision: Precision, device: torch.device) -> torch.autocas
     return torch.autocast(device.type, torch.bfloat16, enabled=enabled, cache_enabled=device.type != "cuda")
 
 
-def adam(parameters: Iterable[torch.Tensor], rate: float, betas: tuple[float, float]) -> torch.optim.Adam:
+def adam(
+    parameters: Iterable[torch.Tensor], rate: float | torch.Tensor, betas: tuple[float, float]
+) -> torch.optim.Adam:
     tensors = list(parameters)
     return torch.optim.Adam(tensors, lr=rate, betas=betas, fused=True, capturable=tensors[0].is_cuda)
 

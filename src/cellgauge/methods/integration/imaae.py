@@ -1,0 +1,128 @@
+"""IMAAE: an adversarial autoencoder that maps every batch onto an anchor, using cell types."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cellgauge.errors import InputError, SkipError
+from cellgauge.matrices import principal_components
+from cellgauge.methods.contract import UNLABELLED, Context, Method, Output, Problem
+from cellgauge.methods.vote import complete_labels
+
+if TYPE_CHECKING:
+    from cellgauge.models.imaae.model import Imaae
+    from cellgauge.models.imaae.trainer import Adversary
+    from cellgauge.models.training import Precision
+
+METHOD = Method(
+    task="integration",
+    origin="port",
+    takes="log",
+    gives="log",
+    output="both",
+    labels="needed",
+    gpu=True,
+    settings="a short schedule: fewer steps, of 256 cells, at a higher learning rate",
+    inductive=True,
+    packages=("torch",),
+    citation="Integrating Multiple Single-Cell RNA Sequencing Datasets Using Adversarial Autoencoders (2023)",
+)
+
+
+def run(
+    problem: Problem,
+    context: Context,
+    *,
+    schedule: str = "short",
+    anchor: str = "balanced",
+    pairing: str = "random",
+    code_size: int = 250,
+    adversary: Adversary = "code",
+    precision: Precision = "auto",
+) -> Output:
+    from cellgauge.models.imaae.model import fit
+
+    anchor = str(anchor)  # YAML reads a batch called 1 as a number.
+    _require_one_of("schedule", schedule, ("short", "published"))
+    _require_one_of("anchor", anchor, ("balanced", "deviation", *problem.batch_names))
+    _require_one_of("pairing", pairing, ("random", "graph"))
+    _require_one_of("adversary", adversary, ("code", "off", "alone"))
+    _require_one_of("precision", precision, ("auto", "bfloat16", "float32"))
+    if type(code_size) is not int or code_size < 1:
+        raise InputError(f"IMAAE's code_size must be a whole number of at least 1, not {code_size!r}.")
+    labels = np.where(problem.training, problem.labels, UNLABELLED)
+    _require_a_shared_type(problem.batches, labels)
+    anchor_batch = _anchor_batch(problem, labels, anchor)
+
+    fitted = fit(
+        problem.matrix,
+        problem.batches,
+        labels,
+        schedule=schedule,
+        anchor=anchor_batch,
+        components=_training_components(problem) if pairing == "graph" else None,
+        code_size=code_size,
+        adversary=adversary,
+        precision=precision,
+        device=context.device,
+        seed=context.seed,
+    )
+    codes = fitted.model.encode(problem.matrix)
+    unchanged = _unshared_cells(problem, fitted.model)
+    return Output(
+        expression=fitted.model.correct(problem.matrix, codes, unchanged),
+        embedding=codes,
+        losses=fitted.losses,
+        notes={
+            "precision": fitted.model.precision,
+            "anchor": "balanced" if anchor_batch is None else problem.batch_names[anchor_batch],
+            "steps": fitted.schedule.steps,
+            "prior_distance": fitted.prior_distance,
+            "unchanged_cells": int(unchanged.sum()),
+        },
+    )
+
+
+def _require_one_of(setting: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        advice = ' In YAML, write "off" in quotes.' if value is False else ""
+        raise InputError(f"IMAAE's {setting} cannot be {value!r}. Choose from {', '.join(map(repr, choices))}.{advice}")
+
+
+def _require_a_shared_type(batches: np.ndarray, labels: np.ndarray) -> None:
+    from cellgauge.models.imaae.pairing import one_batch_types
+
+    if len(one_batch_types(batches, labels)) == len(np.unique(labels[labels != UNLABELLED])):
+        raise SkipError("IMAAE learns from cell types that are labelled in two or more batches, and there is none.")
+
+
+def _anchor_batch(problem: Problem, labels: np.ndarray, anchor: str) -> int | None:
+    from cellgauge.models.imaae.anchors import most_varied_batch
+
+    if anchor == "balanced":
+        return None
+    trained_batches = np.where(labels == UNLABELLED, -1, problem.batches)
+    if anchor == "deviation":
+        return most_varied_batch(problem.matrix, trained_batches)
+    batch = list(problem.batch_names).index(anchor)
+    if batch not in trained_batches:
+        raise InputError(f"Batch {anchor!r} has no labelled cell to train on. Choose another anchor for IMAAE.")
+    return batch
+
+
+def _training_components(problem: Problem) -> np.ndarray:
+    """Principal components that held-out cells have no part in; their rows are zero."""
+    scores = principal_components(problem.matrix[problem.training])
+    components = np.zeros((len(problem.training), scores.shape[1]), dtype=np.float32)
+    components[problem.training] = scores
+    return components
+
+
+def _unshared_cells(problem: Problem, model: Imaae) -> np.ndarray:
+    labels = problem.labels
+    if np.isin(problem.batches[labels == UNLABELLED], list(model.one_batch_types.values())).any():
+        labels = complete_labels(problem.matrix, labels)
+    return model.unshared(problem.batches, labels)

@@ -1,0 +1,1 @@
+"""IMAAE: an adversarial autoencoder that maps every batch onto an anchor, using cell types."""

@@ -1,0 +1,64 @@
+"""The encoder, decoder and critic."""
+
+from itertools import pairwise
+
+import torch
+from torch import nn
+from torch.nn import functional
+
+PUBLISHED_GENES = 2000
+FEWEST_GENES_FOR_WIDTHS = 256
+CRITIC_WIDTHS = (125, 64, 8)
+INITIAL_SPREAD = 0.02
+
+
+class Autoencoder(nn.Module):
+    """Genes → 1000 → 500 → code and back; with under 2,000 genes the hidden layers narrow in proportion.
+
+    A `residual` network adds its output to its input, so that cells keep their identity with no reconstruction loss.
+    """
+
+    def __init__(self, genes: int, code_size: int, *, residual: bool = False) -> None:
+        super().__init__()
+        self.genes, self.code_size, self.residual = genes, code_size, residual
+        wide = min(max(genes, FEWEST_GENES_FOR_WIDTHS), PUBLISHED_GENES) // 2
+        self.encoder = nn.Sequential(*_hidden(genes, wide, wide // 2, code_size), _linear(code_size, 2 * code_size))
+        self.decoder = nn.Sequential(*_hidden(code_size, wide // 2, wide), _linear(wide, genes))
+
+    def encode(self, cells: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The mean and standard deviation of each cell's code."""
+        mean, log_variance = self.encoder(cells).float().chunk(2, dim=1)
+        return mean, (log_variance / 2).exp()
+
+    def decode(self, codes: torch.Tensor, cells: torch.Tensor | None = None) -> torch.Tensor:
+        """Corrected expression. Only a residual network needs the `cells` that the codes came from."""
+        decoded = self.decoder(codes)
+        return (decoded + cells if self.residual else decoded).relu_()
+
+
+class SmoothMish(nn.Module):
+    """Mish for use under a gradient penalty: the second derivative of torch's own is NaN for large inputs."""
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        return values * functional.softplus(values).tanh()
+
+
+def make_critic(features: int) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for inputs, outputs in pairwise((features, *CRITIC_WIDTHS)):
+        layers += [_linear(inputs, outputs), SmoothMish()]
+    return nn.Sequential(*layers, _linear(CRITIC_WIDTHS[-1], 1))
+
+
+def _hidden(*widths: int) -> list[nn.Module]:
+    layers: list[nn.Module] = []
+    for inputs, outputs in pairwise(widths):
+        # Batch norm subtracts any bias that comes before it.
+        layers += [_linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.Mish()]
+    return layers
+
+
+def _linear(inputs: int, outputs: int, *, bias: bool = True) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs, bias=bias)
+    nn.init.normal_(layer.weight, std=INITIAL_SPREAD)
+    return layer

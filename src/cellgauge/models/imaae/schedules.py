@@ -1,0 +1,30 @@
+"""How long and how fast to train. A step is one update of the autoencoder and `CRITIC_UPDATES` of the critic."""
+
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+CRITIC_UPDATES = 2
+BETAS = (0.5, 0.999)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """The learning rate stays at `rate`, then falls linearly to zero over the last `cooling` share of the steps."""
+
+    steps: int
+    cells_a_step: int
+    rate: float
+    cooling: float = 0.0
+
+
+def published(members: int) -> Schedule:
+    """100 epochs in batches of 1,024, of which every second one updates the autoencoder."""
+    return Schedule(steps=100 * ceil(members / 1024 / CRITIC_UPDATES), cells_a_step=1024, rate=2e-4)
+
+
+def short(members: int) -> Schedule:
+    """Smaller batches at a higher rate, for a number of steps that grows with the root of the training set."""
+    return Schedule(steps=max(100, round(3 * sqrt(members))), cells_a_step=256, rate=1e-3, cooling=0.3)
+
+
+SCHEDULES = {"short": short, "published": published}
