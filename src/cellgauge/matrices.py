@@ -12,6 +12,7 @@ Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
 
 BLOCK_ENTRIES = 2**24
 COMPONENTS = 50
+FITTED_CELLS = 30_000
 
 
 def dense(matrix: Matrix) -> np.ndarray:
@@ -55,10 +56,15 @@ def to_counts(logged: np.ndarray, factors: np.ndarray) -> np.ndarray:
 
 
 def principal_components(matrix: Matrix, count: int = COMPONENTS) -> np.ndarray:
-    """Scores on the leading components, centred and not scaled. The same matrix always gives the same scores."""
+    """Scores on the leading components, centred and not scaled. The same matrix always gives the same scores.
+
+    The components of a large matrix, which may be an HDF5 dataset, are fitted on an even sample of its cells.
+    """
     from sklearn.decomposition import PCA
 
-    count = max(1, min(count, min(matrix.shape) - 1))
-    solver = "arpack" if sparse.issparse(matrix) else "randomized"
+    sample = matrix[:: 1 + (matrix.shape[0] - 1) // FITTED_CELLS]
+    solver = "arpack" if sparse.issparse(sample) else "randomized"
+    model = PCA(max(1, min(count, min(sample.shape) - 1)), svd_solver=solver, random_state=0)
     with np.errstate(invalid="ignore"):  # A constant matrix has no variance to share out.
-        return PCA(count, svd_solver=solver, random_state=0).fit_transform(matrix).astype(np.float32)
+        model.fit(sample)
+    return np.vstack([model.transform(matrix[rows]) for rows in row_blocks(*matrix.shape)], dtype=np.float32)

@@ -1,0 +1,76 @@
+"""Two-dimensional layouts of an experiment's runs. They share a job because the first UMAP costs 12 s of compiling."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData, read_h5ad
+
+from cellgauge.jobs.files import LAYOUT_FILE, OUTPUT_FILE, PROBLEM_FILE, TRUTH_FILE
+from cellgauge.jobs.records import read_record
+from cellgauge.matrices import principal_components, to_log
+from cellgauge.problems.labels import true_labels
+from cellgauge.problems.scenarios import subsample
+
+MOST_CELLS = 20_000
+NEIGHBOURS = 15
+COLUMNS = ["method", "labels", "kind", "cell", "x", "y", "batch", "celltype"]
+
+
+def lay_out(
+    kinds: Sequence[str], runs: Sequence[Mapping[str, str]], problem: str, truth: str, folder: str
+) -> dict[str, Any]:
+    """Each of `runs` has its `method`, `labels` and `folder`. Those that did not succeed are left out."""
+    obs = read_h5ad(Path(truth, TRUTH_FILE), backed="r").obs
+    factors = read_h5ad(Path(problem, PROBLEM_FILE), backed="r").obs["size_factor"].to_numpy()
+    shown = subsample(len(obs), MOST_CELLS, np.random.default_rng(0))
+    cells = pd.DataFrame({"cell": obs.index, "batch": obs["batch"].to_numpy(), "celltype": true_labels(obs)}).iloc[
+        shown
+    ]
+
+    tables = []
+    for run in runs:
+        if read_record(run["folder"])["status"] != "ok":
+            continue
+        output = read_h5ad(Path(run["folder"], OUTPUT_FILE), backed="r")
+        for kind in kinds:
+            points = _points(output, kind, shown, factors)
+            x, y = (_tsne(points) if kind == "tsne" else _umap(points)).T
+            tables.append(cells.assign(method=run["method"], labels=run["labels"], kind=kind, x=x, y=y))
+    table = pd.concat(tables)[COLUMNS] if tables else pd.DataFrame(columns=COLUMNS)
+    table.to_csv(Path(folder, LAYOUT_FILE), sep="\t", index=False, float_format="%.3f")
+    return {}
+
+
+def _points(output: AnnData, kind: str, shown: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    if kind == "umap_code" and "X_code" in output.obsm:
+        return output.obsm["X_code"][shown]
+    if "X_integrated" in output.obsm:
+        return output.obsm["X_integrated"][shown]
+    return principal_components(to_log(output.X[shown], factors[shown]))
+
+
+def _umap(points: np.ndarray) -> np.ndarray:
+    from sklearn.neighbors import NearestNeighbors
+    from umap import UMAP
+
+    # Exact neighbours are quicker than UMAP's own search at these sizes, which also has to be compiled.
+    neighbours = min(NEIGHBOURS, len(points) - 1)
+    distances, indices = NearestNeighbors(n_neighbors=neighbours).fit(points).kneighbors(points)
+    model = UMAP(
+        n_neighbors=neighbours,
+        min_dist=0.5,
+        init="pca",
+        precomputed_knn=(indices, distances.astype(np.float32)),
+        random_state=0,
+        n_jobs=1,
+    )
+    return model.fit_transform(points)
+
+
+def _tsne(points: np.ndarray) -> np.ndarray:
+    from openTSNE import TSNE
+
+    return np.asarray(TSNE(random_state=0).fit(points))

@@ -1,0 +1,22 @@
+"""A stage's result is a folder with `record.json`, which holds its status and, unless that is `ok`, the reason."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+RECORD_FILE = "record.json"
+FAILURES = ("failed", "timeout")
+
+
+def read_record(folder: Path | str) -> dict[str, Any]:
+    return json.loads(Path(folder, RECORD_FILE).read_text())
+
+
+def write_record(folder: Path, record: Mapping[str, Any]) -> None:
+    # NumPy's scalars turn up in methods' notes.
+    (folder / RECORD_FILE).write_text(json.dumps(record, default=lambda value: value.item()))
+
+
+def has_failed(folder: Path | str) -> bool:
+    return Path(folder, RECORD_FILE).exists() and read_record(folder)["status"] in FAILURES

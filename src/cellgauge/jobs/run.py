@@ -1,0 +1,51 @@
+"""One method on one problem, with one label mode and one seed."""
+
+import importlib.metadata
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from anndata import read_h5ad
+
+from cellgauge.errors import SkipError
+from cellgauge.jobs.files import OUTPUT_FILE, PROBLEM_FILE, TRUTH_FILE
+from cellgauge.jobs.hardware import choose_device, processor
+from cellgauge.jobs.records import read_record
+from cellgauge.methods.contract import Context
+from cellgauge.methods.registry import find_method
+from cellgauge.methods.runner import run_method
+
+
+def run(
+    name: str, variant: Mapping[str, Any], seed: int, inputs: Mapping[str, str], folder: str, gpus: int, threads: int
+) -> dict[str, Any]:
+    """`inputs` has `problem` and, where the method is to have them, `labels`, `base` and (for an oracle) `truth`."""
+    method = find_method(name, {name: variant})
+    problem = read_h5ad(Path(inputs["problem"], PROBLEM_FILE))
+    if method.declared.oracle:
+        problem.X = read_h5ad(Path(inputs["truth"], TRUTH_FILE)).X
+        if problem.X is None:
+            raise SkipError("this experiment has no true counts")
+    labels = json.loads(Path(inputs["labels"]).read_text()) if "labels" in inputs else None
+    base = Path(inputs["base"]) if "base" in inputs else None
+
+    device, gpu = choose_device(gpus)
+    context = Context(seed=seed, folder=Path(folder), device=device, threads=threads, base=base)
+    facts = run_method(method, problem, labels, context, Path(folder, OUTPUT_FILE))
+    if base:
+        facts["seconds"] += read_record(base)["seconds"]
+    return {
+        **facts,
+        "device": device,
+        "hardware": gpu or processor(),
+        "threads": threads,
+        "gpu_missing": bool(gpus) and device == "cpu",
+        "version": _versions(method.declared.packages),
+    }
+
+
+def _versions(packages: tuple[str, ...]) -> str:
+    providers = importlib.metadata.packages_distributions() if packages else {}
+    names = ["cellgauge", *(providers[package][0] for package in packages)]
+    return ", ".join(f"{name} {importlib.metadata.version(name)}" for name in names)

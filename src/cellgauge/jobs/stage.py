@@ -1,0 +1,51 @@
+"""The frame around every job that may fail without stopping the workflow."""
+
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from cellgauge.jobs.child import Work, run_in_child
+from cellgauge.jobs.records import read_record, write_record
+
+# The child's limits sit below the job's, so that it is stopped here and not by the cluster's scheduler.
+HEADROOM = 0.9
+
+log = logging.getLogger(__name__)
+
+
+def log_to(path: str) -> None:
+    """Send all that this process and its children print to the job's log."""
+    with Path(path).open("w") as file:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(file.fileno(), stream.fileno())
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("cellgauge").setLevel(logging.INFO)
+
+
+def run_stage(work: Work, folders: Iterable[str], needs: Iterable[str], resources: Mapping[str, Any]) -> None:
+    """Let `work` fill `folders`, and leave a record in each. Unless it succeeds, they hold nothing else.
+
+    It is skipped if a stage that it `needs` did not succeed. If it runs out of time or memory while Snakemake has
+    `retries_left`, the job fails instead, and is started again with more.
+    """
+    paths = [Path(folder) for folder in folders]
+    for path in paths:
+        path.mkdir(parents=True, exist_ok=True)
+    unmet = [record for record in map(read_record, needs) if record["status"] != "ok"]
+    if unmet:
+        record = {"status": "skipped", "reason": unmet[0]["reason"]}
+    else:
+        record = run_in_child(work, HEADROOM * 60 * resources["runtime"], HEADROOM * resources["mem_mb"])
+    log.info("%s %s", record["status"], record["reason"])
+
+    if record.pop("exhausted", False) and resources["retries_left"]:
+        raise SystemExit(f"{record['reason']}; to be tried again with higher limits")
+    for path in paths:
+        if record["status"] != "ok":
+            shutil.rmtree(path)
+            path.mkdir()
+        write_record(path, record)

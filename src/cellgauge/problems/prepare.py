@@ -1,0 +1,89 @@
+"""Turn a dataset into a problem, which methods see, and a truth, which only scorers see."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from cellgauge.errors import InputError
+from cellgauge.matrices import principal_components, size_factors, to_log
+from cellgauge.problems import preprocess, scenarios, withhold
+from cellgauge.problems.labels import true_labels
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """What to remove from a dataset and what to withhold. The config schema describes each field."""
+
+    task: str
+    keep: Mapping[str, Sequence[str]] | None = None
+    remove: Mapping[str, Sequence[str]] | None = None
+    cells: int | None = None
+    min_genes: int = 0
+    min_cells: int = 0
+    variable_genes: int | None = None
+    random_genes: int | None = None
+    mask_entries: float | None = None
+    hold_out_molecules: float | None = None
+    permute_genes: bool = False
+    train_on: float = 1.0
+    draw: int = 0
+
+
+def prepare(dataset: AnnData, recipe: Recipe, bulk: AnnData | None = None) -> tuple[AnnData, AnnData]:
+    """The problem and its truth, laid out as `cellgauge.scoring.contract.Evidence` describes."""
+    cell_rng, gene_rng, withhold_rng, rank_rng = np.random.default_rng(recipe.draw).spawn(4)
+    present = _in_scenario(dataset.obs, recipe)
+    cells = np.flatnonzero(present)[scenarios.subsample(present.sum(), recipe.cells, cell_rng)]
+    data = dataset[cells, scenarios.subsample(dataset.n_vars, recipe.random_genes, gene_rng)].copy()
+
+    # Withholding comes first, so that the filters, size factors and gene selection see only what the method will.
+    _withhold(data, recipe, withhold_rng)
+    data = data[preprocess.filter_cells_and_genes(data.X, recipe.min_genes, recipe.min_cells)].copy()
+    total = preprocess.INTEGRATION_TOTAL if recipe.task == "integration" else None
+    factors, counted_genes = size_factors(data.X, total), data.var_names
+    if recipe.variable_genes:
+        data = data[:, preprocess.variable_genes(data.X, data.obs["batch"].to_numpy(), recipe.variable_genes)].copy()
+
+    truth = AnnData(data.layers.pop("truth", None), obs=data.obs, var=data.var, uns=data.uns, layers=data.layers)
+    truth.obs["rank"] = rank_rng.permutation(data.n_obs) / data.n_obs
+    if bulk is not None:
+        _attach_bulk(truth, bulk)
+    if recipe.remove:
+        removed = dataset[scenarios.cells_of(dataset.obs, recipe.remove)]
+        truth.uns["removed"] = {
+            "log": to_log(removed[:, data.var_names].X, size_factors(removed[:, counted_genes].X, total)),
+            "celltype": true_labels(removed.obs),
+            "batch": removed.obs["batch"].to_numpy(dtype=str),
+        }
+
+    obs = data.obs[["batch"]].assign(size_factor=factors, training=truth.obs["rank"] < recipe.train_on)
+    problem = AnnData(data.X, obs=obs, var=data.var[[]], uns={"type_count": data.obs["celltype"].nunique()})
+    if recipe.task == "integration":
+        problem.obsm["X_pca"] = principal_components(to_log(data.X, factors))
+    return problem, truth
+
+
+def _in_scenario(obs: pd.DataFrame, recipe: Recipe) -> np.ndarray:
+    kept = scenarios.cells_of(obs, recipe.keep) if recipe.keep else np.ones(len(obs), dtype=bool)
+    return kept & ~scenarios.cells_of(obs, recipe.remove or {})
+
+
+def _withhold(data: AnnData, recipe: Recipe, rng: np.random.Generator) -> None:
+    if recipe.mask_entries:
+        data.layers.setdefault("truth", data.X)
+        data.X = withhold.mask_entries(data.X, recipe.mask_entries, rng)
+    if recipe.permute_genes:
+        data.X, data.var["permuted"], pair = withhold.permute_null_genes(data.X, true_labels(data.obs), rng)
+        data.uns["pair"] = list(pair)
+    if recipe.hold_out_molecules:
+        data.X, data.layers["held_out"] = withhold.split_molecules(data.X, recipe.hold_out_molecules, rng)
+
+
+def _attach_bulk(truth: AnnData, bulk: AnnData) -> None:
+    if not truth.var_names.isin(bulk.var_names).any():
+        raise InputError(f"the bulk samples share no gene with the cells: {bulk.var_names[0]}, {truth.var_names[0]}, …")
+    truth.varm["bulk"] = bulk.to_df().T.reindex(truth.var_names).to_numpy()
+    truth.uns["bulk_types"] = true_labels(bulk.obs)
