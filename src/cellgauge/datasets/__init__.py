@@ -1,0 +1,1 @@
+"""Datasets: their catalog entries, downloads, readers and simulators."""

@@ -1,0 +1,149 @@
+"""Builds a dataset from its files as the catalog describes: read, annotate, select, rescale, name and join."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import anndata
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from anndata.utils import make_index_unique
+
+from cellgauge.datasets.catalog import Entry
+from cellgauge.datasets.fields import evaluate
+from cellgauge.datasets.readers.formats import read_annotations, read_matrix
+from cellgauge.datasets.readers.parts import choose
+from cellgauge.datasets.scales import restore_counts
+from cellgauge.errors import InputError
+
+Paths: TypeAlias = Mapping[str, Path]
+
+SINGLE_BATCH = {"value": "all"}
+NO_LABEL = {"value": None}
+
+log = logging.getLogger(__name__)
+
+
+def assemble(entry: Entry, paths: Paths) -> AnnData:
+    """The entry's parts, one after another, on the genes that all have. A part's keys override the entry's."""
+    parts = [_load_part({**entry, **part}, paths) for part in entry.get("parts", [{}])]
+    names = [name for part in parts for name in part.obs_names]
+    data = parts[0] if len(parts) == 1 else anndata.concat(parts, join="inner", index_unique="-")
+    if data.n_vars == 0:
+        raise InputError("The dataset has no genes left. If it has several parts, they must name genes alike.")
+    if data.n_obs == 0:
+        raise InputError("The dataset has no cells left. Check its `keep` and `celltype` keys.")
+    data.obs_names = _unique_cells(pd.Index(names), data.obs["batch"])
+    return data[_distinct_rows(data)].copy() if entry.get("distinct") else data
+
+
+def _load_part(part: Entry, paths: Paths) -> AnnData:
+    path = choose(paths, part["matrix"]["file"], "file")
+    stored = read_matrix(path, **_without(part["matrix"], "file"))
+    try:
+        cells = _annotate(stored.obs, part["annotations"], paths) if "annotations" in part else stored.obs
+        genes = _name_genes(stored.var_names, part.get("genes", {}), paths)
+        kept_cells, kept_genes = _select_cells(cells, part), genes.notna()
+        data = AnnData(stored.X[kept_cells][:, kept_genes])
+        cells = cells[kept_cells]
+        described = _describe(cells, part)
+        data.obs = cells.assign(batch=described["batch"].array)
+        restore_counts(data, part.get("scale", {}))
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+    data.obs = described
+    data.var_names = _unique(genes[kept_genes], "gene")
+    return data
+
+
+def _without(mapping: Entry, *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in mapping.items() if key not in keys}
+
+
+def _annotate(cells: pd.DataFrame, source: Entry, paths: Paths) -> pd.DataFrame:
+    """Adds a table's columns to the cells. Cells that it does not list get missing values."""
+    path = choose(paths, source["file"], "file")
+    table = read_annotations(path, **_without(source, "file", "id", "match", "in_order"))
+    if source.get("in_order"):
+        if len(table) != len(cells):
+            raise InputError(f"{path.name} has {len(table):,} rows for {len(cells):,} cells.")
+    else:
+        ids, wanted = evaluate(source.get("id", table.columns[0]), table), evaluate(source.get("match", {}), cells)
+        listed = (ids.isin(wanted) & ids.notna()).to_numpy(bool)
+        if not listed.any():
+            raise InputError(
+                f"{path.name} lists none of the cells: it has ids like {ids.iloc[0]!r}, and the matrix "
+                f"{wanted.iloc[0]!r}. Check the annotations' `id`, and whether the matrix has genes or cells as rows."
+            )
+        table = table[listed].set_axis(ids[listed])
+        if table.index.has_duplicates:
+            raise InputError(f"{path.name} lists {table.index[table.index.duplicated()][0]!r} more than once.")
+        table = table.reindex(wanted)
+    return cells.assign(**{name: column.array for name, column in table.items()})
+
+
+def _select_cells(cells: pd.DataFrame, part: Entry) -> np.ndarray:
+    kept = np.ones(len(cells), dtype=bool)
+    for condition in part.get("keep", []):
+        values = evaluate(_without(condition, "among"), cells)
+        kept &= values.isin([str(value) for value in condition["among"]]).to_numpy(bool)
+    if part.get("labelled_only"):
+        kept &= evaluate(part.get("celltype", NO_LABEL), cells).notna().to_numpy()
+    return kept
+
+
+def _describe(cells: pd.DataFrame, part: Entry) -> pd.DataFrame:
+    """Each cell's batch and type, and its hour in a time course."""
+    described = pd.DataFrame(index=cells.index)
+    described["batch"] = evaluate(part.get("batch", SINGLE_BATCH), cells).array
+    if missing := described["batch"].isna().sum():
+        raise InputError(f"{missing:,} of {len(cells):,} cells have no batch.")
+    described["celltype"] = evaluate(part.get("celltype", NO_LABEL), cells).array
+    if "hour" in part:
+        hours = pd.to_numeric(evaluate(part["hour"], cells), errors="coerce").to_numpy(float, na_value=np.nan)
+        if np.isnan(hours).any():
+            raise InputError(f"{np.isnan(hours).sum():,} of {len(cells):,} cells have no number for their hour.")
+        described["hour"] = hours
+        if "celltype" not in part:
+            described["celltype"] = [f"{hour:g} h" for hour in hours]
+    return described
+
+
+def _name_genes(names: pd.Index, rule: Entry, paths: Paths) -> pd.Index:
+    """The genes' final names; missing for those that are dropped."""
+    if "names" in rule:
+        listed = read_annotations(choose(paths, rule["names"], "file"), header=False, separator="\t").iloc[:, 0]
+        if len(listed) != len(names):
+            raise InputError(f"{len(listed):,} names are given for {len(names):,} genes.")
+        names = pd.Index(listed.to_numpy())
+    if "drop" in rule:
+        names = names.where(~names.str.match(rule["drop"], na=True))
+    if "translate" in rule:
+        table = read_annotations(choose(paths, rule["translate"]["file"], "file"))
+        old, new = (evaluate(rule["translate"][side], table) for side in ("from", "to"))
+        names = names.map(dict(zip(old[new.notna()], new.dropna(), strict=True)))
+    return names
+
+
+def _unique(names: pd.Index, kind: str) -> pd.Index:
+    """The first of a repeated name keeps it; the others get -1, -2 and so on."""
+    if repeats := names.duplicated().sum():
+        log.warning("%d repeated %s names were given a suffix.", repeats, kind)
+    return make_index_unique(names.astype(object))
+
+
+def _unique_cells(names: pd.Index, batches: pd.Series) -> pd.Index:
+    batch_names = pd.Index(batches.to_numpy(object))
+    if len(set(zip(names, batch_names, strict=True))) > names.nunique():
+        names = batch_names + "_" + names
+    return _unique(names, "cell")
+
+
+def _distinct_rows(data: AnnData) -> np.ndarray:
+    """Which cells are not exact copies of an earlier one."""
+    data.X.sort_indices()
+    return ~pd.Index([row.indices.tobytes() + row.data.tobytes() for row in data.X], dtype=object).duplicated()

@@ -1,0 +1,50 @@
+"""Turns a catalog entry into counts with a batch and a type for each cell."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+
+import pandas as pd
+from anndata import AnnData
+from natsort import natsorted
+
+from cellgauge.datasets.assemble import assemble
+from cellgauge.datasets.catalog import Entry, checksum, locate_files, remote_files
+from cellgauge.datasets.simulators.cidr import simulate_cidr
+from cellgauge.datasets.simulators.splat import Splat, simulate_splat
+from cellgauge.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+def load_dataset(entry: Entry, folder: Path) -> AnnData:
+    """The dataset, from the files that `fetch_files` put in `folder`, from local files, or simulated.
+
+    `X` is non-negative float32 CSR on a count-like scale. Cells and genes have unique names. `obs["batch"]` and
+    `obs["celltype"]` are categories of text, and only the type may be missing. Time courses have `obs["hour"]`.
+    Simulations have `layers["truth"]`, and `obs["step"]` on paths.
+    """
+    cells, genes = entry["size"]
+    if "splat" in entry:
+        data = simulate_splat(Splat(cells=cells, genes=genes, **entry["splat"]))
+    elif "cidr" in entry:
+        data = simulate_cidr(cells, genes, **entry["cidr"])
+    else:
+        data = assemble(entry, locate_files(entry, folder))
+    unchecked = [file["name"] for file in remote_files(entry) if not checksum(file)]
+    if unchecked and data.shape != (cells, genes):
+        raise InputError(
+            f"{' and '.join(unchecked)} gave {data.n_obs:,} cells × {data.n_vars:,} genes, not the {cells:,} × "
+            f"{genes:,} of the catalog. If the files are right, set the dataset's `size` to what they gave."
+        )
+    for column in ("batch", "celltype"):
+        data.obs[column] = _categories(data.obs[column])
+    log.info("Loaded %d cells × %d genes.", *data.shape)
+    return data
+
+
+def _categories(values: pd.Series) -> pd.Categorical:
+    """The levels in use, in natural order: "12 h" comes before "120 h" and after "6 h"."""
+    levels = pd.Index(natsorted(set(values.dropna())), dtype=object)
+    return pd.Categorical(values.to_numpy(object, na_value=None), categories=levels)

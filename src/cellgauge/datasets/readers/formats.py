@@ -1,0 +1,61 @@
+"""Chooses a file's reader by its name, and turns a reader's failure into a message that names the file."""
+
+from __future__ import annotations
+
+import inspect
+import lzma
+import tarfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from anndata import AnnData
+
+from cellgauge.datasets.readers.h5ad import read_h5ad
+from cellgauge.datasets.readers.parts import Value, choose
+from cellgauge.datasets.readers.r import read_r, read_r_frame
+from cellgauge.datasets.readers.tenx import read_10x
+from cellgauge.datasets.readers.text import read_frame, read_table
+from cellgauge.errors import InputError
+
+MATRIX_READERS: dict[str, Callable[..., AnnData]] = {
+    "table": read_table,
+    "r": read_r,
+    "10x": read_10x,
+    "h5ad": read_h5ad,
+}
+FRAME_READERS: dict[str, Callable[..., pd.DataFrame]] = {"table": read_frame, "r": read_r_frame}
+FORMAT_BY_SUFFIX = {".h5ad": "h5ad", ".h5": "10x", ".rds": "r", ".rda": "r", ".rdata": "r"}
+DAMAGE = (OSError, EOFError, ValueError, KeyError, NotImplementedError, tarfile.TarError, zlib.error, lzma.LZMAError)
+
+
+def read_matrix(path: Path, *, format: str | None = None, **options: Any) -> AnnData:
+    """Cells × genes from a file of any known format, with its values and names as they are stored."""
+    return _read(choose(MATRIX_READERS, format or _format_of(path), "matrix format"), path, options)
+
+
+def read_annotations(path: Path, *, format: str | None = None, **options: Any) -> pd.DataFrame:
+    """A table with a row a cell or gene. Row names, where it has them, are its first column."""
+    return _read(choose(FRAME_READERS, format or _format_of(path), "annotation format"), path, options)
+
+
+def _format_of(path: Path) -> str:
+    return "10x" if path.is_dir() else FORMAT_BY_SUFFIX.get(path.suffix.lower(), "table")
+
+
+def _read(reader: Callable[..., Value], path: Path, options: dict[str, Any]) -> Value:
+    known = list(inspect.signature(reader).parameters)[1:]
+    if unknown := [option for option in options if option not in known]:
+        raise InputError(f"{path}: this format has no option {unknown[0]!r}. Its options are: {', '.join(known)}.")
+    try:
+        return reader(path, **options)
+    except InputError as error:
+        if str(path) in str(error):
+            raise
+        raise InputError(f"{path}: {error}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8, or set its format.") from error
+    except DAMAGE as error:
+        raise InputError(f"{path} is damaged or of another format: {error}") from error

@@ -1,0 +1,124 @@
+"""R's files (.rds, .rda, .RData): matrices, data frames, Seurat objects and SingleCellExperiments. No R code runs."""
+
+from __future__ import annotations
+
+import warnings
+from functools import lru_cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import rdata
+from anndata import AnnData
+from rdata.conversion import DEFAULT_CLASS_MAP, SimpleConverter
+from rdata.parser import RObject, RObjectType
+from scipy import sparse
+
+from cellgauge.datasets.readers.parts import annotated, choose
+from cellgauge.errors import InputError
+
+CODE_TYPES = (RObjectType.CLO, RObjectType.ENV, RObjectType.BCODE, RObjectType.LANG, RObjectType.EXTPTR)
+
+
+def read_r(path: Path, *, element: str | None = None, assay: str | None = None, layer: str = "counts") -> AnnData:
+    """A genes × cells matrix, or the `layer` of a Seurat object or SingleCellExperiment with its cells' annotations.
+
+    `element` leads to it through named lists, as in "pbmc/counts"; a file's only object need not be named. A data
+    frame with a matrix as its column `layer` is read as a row a cell.
+    """
+    value = _find(path, element)
+    if hasattr(value, "meta.data"):
+        return _from_seurat(value, assay, layer)
+    if hasattr(value, "colData"):
+        return _from_experiment(value, layer)
+    if isinstance(value, _Frame) and layer in value.matrices:
+        matrix, _, genes = _matrix(value.matrices[layer])
+        return annotated(matrix, value.table, pd.DataFrame(index=genes))
+    matrix, genes, cells = _matrix(value)
+    return annotated(matrix.T, pd.DataFrame(index=cells), pd.DataFrame(index=genes))
+
+
+def read_r_frame(path: Path, *, element: str | None = None) -> pd.DataFrame:
+    """A data frame, with its row names as the first column."""
+    value = _find(path, element)
+    if not isinstance(value, _Frame):
+        raise InputError(f"{path} holds no data frame there. Set `element` to one.")
+    return value.table.reset_index(names="")
+
+
+class _Frame:
+    """A data frame. Those of its columns that are matrices, which pandas cannot hold, are kept apart."""
+
+    def __init__(self, columns: Any, attributes: Any) -> None:
+        columns = dict(columns)
+        self.matrices = {name: column for name, column in columns.items() if getattr(column, "ndim", 1) == 2}
+        plain = {name: column for name, column in columns.items() if name not in self.matrices}
+        self.table = DEFAULT_CLASS_MAP["data.frame"](plain, attributes).rename(columns=str)
+
+
+class _DataConverter(SimpleConverter):
+    """Leaves out stored functions and environments, which hold no counts and often cannot be converted."""
+
+    def _convert_next(self, data: Any) -> Any:
+        if isinstance(data, RObject) and data.info.type in CODE_TYPES:
+            return None
+        return super()._convert_next(data)
+
+
+@lru_cache(maxsize=1)  # A matrix and its annotations often share a file.
+def _parse(path: Path, modified: int) -> Any:
+    constructors = {"factor": DEFAULT_CLASS_MAP["factor"], "ordered": DEFAULT_CLASS_MAP["ordered"]}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # One for each R class that is read as plain slots.
+        return _DataConverter(constructors | {"data.frame": _Frame}).convert(rdata.parser.parse_file(path))
+
+
+def _find(path: Path, element: str | None) -> Any:
+    value = _parse(path, path.stat().st_mtime_ns)
+    steps = element.split("/") if element else []
+    while isinstance(value, dict):
+        if len(value) == 1 and not (steps and steps[0] in value):
+            (value,) = value.values()
+        elif steps:
+            value = choose(value, steps.pop(0), "element")
+        else:
+            raise InputError(f"{path} holds several objects. Set `element` to one of: {', '.join(value)}.")
+    if steps:
+        raise InputError(f"{path} has no element {steps[0]!r}.")
+    return value
+
+
+def _matrix(value: Any) -> tuple[Any, Any, Any]:
+    """A dense or sparse matrix, with the names of its rows and columns, or None for names it lacks."""
+    if isinstance(value, _Frame):
+        return value.table.to_numpy(np.float32), value.table.index, value.table.columns
+    if isinstance(value, SimpleNamespace) and hasattr(value, "x") and hasattr(value, "i"):
+        shape = tuple(value.Dim)
+        if hasattr(value, "p"):
+            return sparse.csc_matrix((value.x, value.i, value.p), shape), *value.Dimnames
+        return sparse.coo_matrix((value.x, (value.i, value.j)), shape), *value.Dimnames
+    if getattr(value, "ndim", 0) != 2:
+        raise InputError("The R object is not a matrix, a data frame, a Seurat object or a SingleCellExperiment.")
+    names = [value.coords[axis].values if axis in value.coords else None for axis in getattr(value, "dims", ())]
+    return np.ma.filled(np.asanyarray(value).astype(np.float32), np.nan), *(names or (None, None))
+
+
+def _from_seurat(seurat: SimpleNamespace, assay: str | None, layer: str) -> AnnData:
+    default = "RNA" if "RNA" in seurat.assays else str(getattr(seurat, "active.assay")[0])
+    slots = vars(choose(seurat.assays, assay or default, "assay"))
+    if "layers" in slots:
+        raise InputError("Seurat 5 assays are not read. Save it after `as(assay, 'Assay')`, or as an .h5ad file.")
+    layers = {name: slots[name] for name in ("counts", "data") if name in slots}
+    matrix, genes, cells = _matrix(choose(layers, layer, "layer"))
+    return annotated(matrix.T, getattr(seurat, "meta.data").table.loc[cells], pd.DataFrame(index=genes))
+
+
+def _from_experiment(experiment: SimpleNamespace, layer: str) -> AnnData:
+    if not hasattr(experiment.assays, "data"):
+        raise InputError("This SingleCellExperiment is of an old layout. Save it again after `updateObject()`.")
+    matrix, genes, _ = _matrix(choose(experiment.assays.data.listData, layer, "layer"))
+    columns = dict(experiment.colData.listData)
+    plain = {str(name): np.asarray(column) for name, column in columns.items() if getattr(column, "ndim", 0) == 1}
+    return annotated(matrix.T, pd.DataFrame(plain, index=experiment.colData.rownames), pd.DataFrame(index=genes))

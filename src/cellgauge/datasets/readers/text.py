@@ -1,0 +1,171 @@
+"""Delimited text, plain or packed: tables of counts, and tables that describe cells or genes."""
+
+from __future__ import annotations
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import tarfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from cellgauge.datasets.readers.parts import annotated
+from cellgauge.errors import InputError
+from cellgauge.matrices import BLOCK_ENTRIES
+
+Line: TypeAlias = tuple[int, str]
+
+DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+SEPARATORS = "\t,; "
+MISSING = ("", "NA", "NaN", "nan")
+
+
+def read_table(
+    path: Path,
+    *,
+    rows: Literal["genes", "cells"] = "genes",
+    separator: str | None = None,
+    header: bool = True,
+    name_columns: int = 1,
+    name_column: int = 1,
+    label_rows: Sequence[str] = (),
+) -> AnnData:
+    """A table of numbers, read in blocks into a sparse matrix.
+
+    Parameters
+    ----------
+    header
+        Whether the first line names the columns. It may lack the corner cell, as R writes it.
+    name_columns, name_column
+        How many leading columns hold text, and which of them, counted from 1, names the rows.
+    label_rows
+        Names for the rows below the header that describe the columns and hold no expression.
+    """
+    with _open_text(path) as stream:
+        lines = _lines(stream)
+        headings, separator, lines = _split_header(path, lines, separator, header)
+        labels = [_fields(text, separator)[name_columns:] for _, text in islice(lines, len(label_rows))]
+        first = next(lines, None)
+        if first is None:
+            raise InputError(f"{path} has no rows of numbers.")
+        width = len(_fields(first[1], separator)) - name_columns
+        if width < 1:
+            raise InputError(f"{path}, line {first[0]}: no numbers follow the name. Set the separator.")
+        if header and len(headings) not in (width, width + name_columns):
+            raise InputError(
+                f"{path}: the header has {len(headings)} fields, but line {first[0]} has {width + name_columns}."
+            )
+        lines, names, blocks = chain([first], lines), [], []
+        while block := list(islice(lines, max(1, BLOCK_ENTRIES // width))):
+            records = _parse_block(path, block, separator, name_columns, width)
+            blocks.append(sparse.csr_matrix(records["numbers"]))
+            if name_columns:
+                names += [name.strip() for name in records["text"][:, name_column - 1]]
+    matrix = sparse.vstack(blocks, format="csr")
+    down = pd.DataFrame(index=names or _numbered(rows, matrix.shape[0]))
+    columns = headings[-width:] or _numbered("cells" if rows == "genes" else "genes", width)
+    across = pd.DataFrame(dict(zip(label_rows, labels, strict=True)), index=columns)
+    return annotated(matrix.T, across, down) if rows == "genes" else annotated(matrix, down, across)
+
+
+def read_frame(path: Path, *, separator: str | None = None, header: bool = True) -> pd.DataFrame:
+    """A table of text. Without a header its columns are named "1", "2" and so on; R's row names become column ""."""
+    with _open_text(path) as stream:
+        headings, separator, lines = _split_header(path, _lines(stream), separator, header)
+        records = [(number, _fields(text, separator)) for number, text in lines]
+    if not records:
+        raise InputError(f"{path} has no rows.")
+    width = len(records[0][1])
+    if not header:
+        headings = [str(column + 1) for column in range(width)]
+    elif len(headings) == width - 1:
+        headings = ["", *headings]
+    for number, fields in records:
+        _check_width(path, number, fields, len(headings))
+    frame = pd.DataFrame([fields for _, fields in records], columns=headings)
+    return frame.mask(frame.isin(MISSING))
+
+
+@contextmanager
+def _open_text(path: Path) -> Iterator[IO[str]]:
+    if ".tar" in path.suffixes[-2:] or path.suffix == ".tgz":
+        with tarfile.open(path) as archive:
+            members = [member for member in archive if member.isfile() and not Path(member.name).name.startswith(".")]
+            if len(members) != 1:
+                raise InputError(f"{path} holds {len(members)} files. Unpack it and give the table's path.")
+            member: Any = archive.extractfile(members[0])
+            yield io.TextIOWrapper(member, encoding="utf-8-sig")
+    else:
+        with DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig") as stream:
+            yield stream
+
+
+def _lines(stream: IO[str]) -> Iterator[Line]:
+    """The lines that hold more than separators, with their numbers."""
+    return ((number, text.rstrip("\n")) for number, text in enumerate(stream, 1) if text.strip(SEPARATORS + '"\n'))
+
+
+def _split_header(
+    path: Path, lines: Iterator[Line], separator: str | None, header: bool
+) -> tuple[list[str], str, Iterator[Line]]:
+    """The headings, the separator, and the lines that follow."""
+    top = list(islice(lines, 2))
+    if not top:
+        raise InputError(f"{path} is empty.")
+    separator = separator or _find_separator([text for _, text in top])
+    headings = _fields(top.pop(0)[1], separator) if header else []
+    return headings, separator, chain(top, lines)
+
+
+def _find_separator(texts: Sequence[str]) -> str:
+    """The first that splits the top lines alike, or else the first that splits the last of them."""
+    widths = {mark: [len(_fields(text, mark)) for text in texts] for mark in SEPARATORS}
+    splitting = [mark for mark in SEPARATORS if widths[mark][-1] > 1]
+    alike = [mark for mark in splitting if widths[mark][0] > 1 and widths[mark][-1] - widths[mark][0] in (0, 1)]
+    return (alike or splitting or ["\t"])[0]
+
+
+def _fields(text: str, separator: str) -> list[str]:
+    return [field.strip() for field in next(csv.reader([text], delimiter=separator, skipinitialspace=separator != " "))]
+
+
+def _parse_block(path: Path, block: Sequence[Line], separator: str, name_columns: int, width: int) -> np.ndarray:
+    record = np.dtype([("text", object, (name_columns,)), ("numbers", np.float32, (width,))])
+    try:
+        return np.loadtxt([text for _, text in block], record, None, separator, quotechar='"', ndmin=1)
+    except ValueError:
+        for number, text in block:
+            fields = _fields(text, separator)
+            _check_width(path, number, fields, name_columns + width)
+            _check_numbers(path, number, fields[name_columns:])
+        raise
+
+
+def _check_width(path: Path, number: int, fields: Sequence[str], width: int) -> None:
+    if len(fields) != width:
+        raise InputError(f"{path}, line {number}: {len(fields)} fields where {width} are expected.")
+
+
+def _check_numbers(path: Path, number: int, fields: Sequence[str]) -> None:
+    for field in fields:
+        try:
+            float(field)
+        except ValueError:
+            raise InputError(
+                f"{path}, line {number}: {field!r} is not a number. Every entry needs one, with a point for decimals "
+                "and no thousands separator."
+            ) from None
+
+
+def _numbered(things: str, count: int) -> list[str]:
+    return [f"{things.removesuffix('s')}{number}" for number in range(1, count + 1)]

@@ -1,0 +1,46 @@
+"""Brings stored values back to a count-like scale, and refuses those that are not on the declared one."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from cellgauge.datasets.catalog import Entry
+from cellgauge.datasets.fields import evaluate
+from cellgauge.errors import InputError
+
+LOG_OF_BASE = {"ln": 1.0, "log2": np.log(2), "log10": np.log(10)}
+LARGEST_LOG_VALUE = 20.0  # log2(1 + a million), the most that a share of a million can reach.
+
+
+def restore_counts(data: AnnData, scale: Entry) -> None:
+    """Undoes the declared scale in place."""
+    kind, values = scale.get("kind", "counts"), data.X.data
+    if not np.isfinite(values).all():
+        raise InputError(f"{np.count_nonzero(~np.isfinite(values)):,} values are missing or infinite.")
+    if (values < 0).any():
+        raise InputError("Some values are negative, so the matrix is scaled or corrected. Choose one of counts.")
+    if kind == "counts":
+        _refuse_logs(data)
+    elif kind in LOG_OF_BASE:
+        if values.max(initial=0) > 2 * LARGEST_LOG_VALUE:
+            raise InputError(f"The scale is declared as {kind}, but the values reach {values.max():g}.")
+        values = np.expm1(values.astype(np.float64) * LOG_OF_BASE[kind])
+    if "totals" in scale:
+        totals = pd.to_numeric(evaluate(scale["totals"], data.obs)).to_numpy(float, na_value=np.nan)
+        if np.isnan(totals).any():
+            raise InputError(f"{np.isnan(totals).sum():,} cells have no total in {scale['totals']!r}.")
+        values = np.rint(values * np.repeat(totals / scale["per"], np.diff(data.X.indptr)))
+    data.X.data = np.multiply(values, scale.get("times", 1), dtype=np.float32)
+
+
+def _refuse_logs(data: AnnData) -> None:
+    """Counts may be fractional, but a batch whose values are mostly fractional and all small has been logged."""
+    for batch, rows in data.obs.groupby("batch", observed=True).indices.items():
+        values = data.X[rows].data
+        if len(values) and values.max() < LARGEST_LOG_VALUE and np.mean(values != np.rint(values)) > 0.5:
+            raise InputError(
+                f"The values of batch {batch!r} look like logarithms: fractional, and at most {values.max():.3g}. "
+                "Choose a layer of counts, or set the scale's kind (`linear` takes the values as they are)."
+            )
