@@ -1,0 +1,89 @@
+"""scIGANs' generator and discriminator. A cell is a square image, flattened; a label is a one-hot row."""
+
+import torch
+from torch import nn
+
+NOISE = 100
+# The original passes 0.8 where batch normalisation takes its epsilon.
+WIDE_EPSILON = 0.8
+
+
+class Generator(nn.Module):
+    def __init__(self, side: int, classes: int) -> None:
+        super().__init__()
+        self.from_noise = nn.Sequential(
+            nn.Linear(NOISE, 32 * side**2), _Fold(32, side), _norm(32), *_block(32, 32, epsilon=WIDE_EPSILON)
+        )
+        self.from_label = _label_maps(classes, side)
+        self.to_cell = nn.Sequential(_norm(40, WIDE_EPSILON), *_block(40, 32), _conv(32, 1), nn.Sigmoid(), nn.Flatten())
+
+    def forward(self, noise: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        return self.to_cell(torch.cat([self.from_noise(noise), self.from_label(labels)], dim=1))
+
+
+class Discriminator(nn.Module):
+    """As in the original, it gives one number a cell where an autoencoder would give an image."""
+
+    def __init__(self, side: int, classes: int) -> None:
+        super().__init__()
+        self.from_cell = nn.Sequential(
+            nn.Linear(side**2, 64**2), _Fold(1, 64), *_block(1, 32, pool=True), *_block(32, 16)
+        )
+        self.from_label = _label_maps(classes, 32)
+        self.to_number = nn.Sequential(
+            nn.Flatten(),
+            nn.Linear(24 * 32**2, 16),
+            nn.BatchNorm1d(16, WIDE_EPSILON, track_running_stats=False),
+            nn.ReLU(),
+            nn.Linear(16, 24 * 32**2),
+            nn.BatchNorm1d(24 * 32**2, track_running_stats=False),
+            nn.ReLU(),
+            _Fold(24, 32),
+            nn.Upsample(scale_factor=4),
+            *(
+                layer
+                for maps in ((24, 16), (16, 8), (8, 4), (4, 4), (4, 4), (4, 4))
+                for layer in _block(*maps, pool=True)
+            ),
+            _conv(4, 1, kernel=2, padding=0),
+            nn.Sigmoid(),
+            nn.Flatten(),
+        )
+
+    def forward(self, cells: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        return self.to_number(torch.cat([self.from_cell(cells), self.from_label(labels)], dim=1))
+
+    def error(self, cells: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        return (self(cells, labels) - cells).abs().mean()
+
+
+class _Fold(nn.Module):
+    """Rows to square maps, stored channels last, which the convolutions run fastest on."""
+
+    def __init__(self, maps: int, side: int) -> None:
+        super().__init__()
+        self.shape = (maps, side, side)
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        return rows.unflatten(1, self.shape).contiguous(memory_format=torch.channels_last)
+
+
+def _label_maps(classes: int, side: int) -> nn.Sequential:
+    return nn.Sequential(_Fold(classes, 1), nn.Upsample(size=side), *_block(classes, 8))
+
+
+def _block(inputs: int, outputs: int, *, pool: bool = False, epsilon: float = 1e-5) -> list[nn.Module]:
+    return [_conv(inputs, outputs), nn.MaxPool2d(2) if pool else nn.Identity(), _norm(outputs, epsilon), nn.ReLU(True)]
+
+
+def _conv(inputs: int, outputs: int, *, kernel: int = 3, padding: int = 1) -> nn.Conv2d:
+    layer = nn.Conv2d(inputs, outputs, kernel, padding=padding)
+    nn.init.normal_(layer.weight, 0, 0.02)
+    return layer
+
+
+def _norm(maps: int, epsilon: float = 1e-5) -> nn.BatchNorm2d:
+    # The original never leaves training mode, so running statistics would go unread.
+    layer = nn.BatchNorm2d(maps, epsilon, track_running_stats=False)
+    nn.init.normal_(layer.weight, 1, 0.02)
+    return layer
