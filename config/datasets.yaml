@@ -158,3 +158,248 @@ datasets:
     scale: {kind: ln, totals: nUMI, per: 10000}
     batch: donor
     celltype: cell_type
+
+  cellbench_five_lines:
+    title: CellBench, five cell lines (CEL-seq2 stand-in)
+    credit: &tian Tian et al. 2019, Nature Methods 16:479
+    standing: stand-in
+    size: [571, 12653]
+    note: Three CEL-seq2 plates stand in for the paper's 10x run of the same lines. Doublets are removed.
+    files:
+      counts_1:
+        name: cellbench/sc_celseq2_5cl_p1.count.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p1.count.csv.gz
+        sha256: 577324d2fd427685144420536489202c68ae98cb22f5825c40c8cf41c5fe0a07
+      cells_1:
+        name: cellbench/sc_celseq2_5cl_p1.metadata.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p1.metadata.csv.gz
+        sha256: a6f5b206f891113162d2c9af27860c187a04ccd8848f9bc29be97dfa95eeadc4
+      counts_2:
+        name: cellbench/sc_celseq2_5cl_p2.count.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p2.count.csv.gz
+        sha256: c6ef3df82d9fa44598ee15d8a07113c44a830ee3d2e3205c93590d594240bab5
+      cells_2:
+        name: cellbench/sc_celseq2_5cl_p2.metadata.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p2.metadata.csv.gz
+        sha256: 06d2f3b9fd646b4a3c1e6d1af7205c7eec1017bfab9a4c68853f9a3fc97be836
+      counts_3:
+        name: cellbench/sc_celseq2_5cl_p3.count.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p3.count.csv.gz
+        sha256: e535abac653a5a3ee44eff88345db2315693732f679156ab20ee924b21bced9a
+      cells_3:
+        name: cellbench/sc_celseq2_5cl_p3.metadata.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p3.metadata.csv.gz
+        sha256: c373869c9d3bbca9dc7773a8b8ef65e6035c939d45b18cb410fede526770eadb
+    parts:
+      - {matrix: {file: counts_1}, annotations: {file: cells_1}, batch: {value: plate1}}
+      - {matrix: {file: counts_2}, annotations: {file: cells_2}, batch: {value: plate2}}
+      - {matrix: {file: counts_3}, annotations: {file: cells_3}, batch: {value: plate3}}
+    celltype: cell_line_demuxlet
+    keep: &singlets [{column: demuxlet_cls, among: [SNG]}]
+
+  cellbench_bulk: &cellbench_bulk
+    title: CellBench's five cell lines in bulk
+    credit: Holik et al. 2017, Nucleic Acids Research 45:e30 (GSE86337); gene ids from Bioconductor's org.Hs.eg.db 3.16
+    standing: paper
+    size: [10, 22610]
+    note: Each row is a bulk sample.
+    files:
+      counts:
+        name: cellbench/GSE86337_reverse.stranded.unfiltered.count.matrix.txt
+        url: https://raw.githubusercontent.com/JunLiuLab/SIMPLEs2020/90e6aa1e254b81fd81f2211b3fdfb552270d76fe/10xGenomics/bulk_RNAseq/GSE86337_reverse.stranded.unfiltered.count.matrix.txt
+        sha256: 7b208e7c2fe3fb83b42a48361f5635e046036c17b97b2ca3d038270a4c8271d5
+      ids: {embedded: entrez_to_symbol_ensembl.tsv}
+    matrix: {file: counts}
+    genes:
+      translate: {file: ids, from: entrez_id, to: {column: ensembl_ids, pattern: "^([^;]+)"}}
+    celltype:
+      pattern: ^(RSCE_\d+)
+      rename:
+        RSCE_2: A549
+        RSCE_4: A549
+        RSCE_6: H1975
+        RSCE_8: H1975
+        RSCE_10: HCC827
+        RSCE_12: HCC827
+        RSCE_14: H2228
+        RSCE_16: H2228
+        RSCE_18: H838
+        RSCE_20: H838
+
+  cellbench_bulk_symbols:
+    <<: *cellbench_bulk
+    size: [10, 23730]
+    genes:
+      translate: {file: ids, from: entrez_id, to: symbol}
+
+  cellbench_10x:
+    title: CellBench, three cell lines on 10x (894-gene subset)
+    credit: Tian et al. 2019, Nature Methods 16:479, as sampled in the Cepo package
+    standing: subset
+    size: [895, 894]
+    note: Holds 894 genes only. Doublets are removed.
+    files:
+      counts:
+        name: cellbench/cellbench.rda
+        url: https://raw.githubusercontent.com/PYangLab/Cepo/48144fb8f94c1ea5afaa8c707e9fbefe3ded3d7b/data/cellbench.rda
+        sha256: bda3124ffdb6c7d99644ba21358fbc2ab46a43f816fb57a19d4d932d74309edf
+    matrix: {file: counts}
+    celltype: cell_line_demuxlet
+    keep: *singlets
+
+  cellbench_celseq2:
+    title: CellBench, three cell lines on CEL-seq2
+    credit: *tian
+    standing: paper
+    size: [240, 28204]
+    note: Doublets are removed.
+    files:
+      counts:
+        name: cellbench/sc_celseq2.count.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2.count.csv.gz
+        sha256: a82aa89b8995aed412f4260c0adb343967e33a801af6f2e0aa647c1d897a5a21
+      cells:
+        name: cellbench/sc_celseq2.metadata.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2.metadata.csv.gz
+        sha256: 78429916bac394d92d8c972059a8f195c5479ce578da04f1eb3ba599585ef3d9
+    <<: &cellbench_tables
+      matrix: {file: counts}
+      annotations: {file: cells}
+      celltype: cell_line_demuxlet
+      keep: *singlets
+
+  cellbench_dropseq:
+    title: CellBench, three cell lines on Drop-seq
+    credit: *tian
+    standing: paper
+    size: [210, 15127]
+    note: Doublets are removed.
+    files:
+      counts:
+        name: cellbench/sc_dropseq.count.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_dropseq.count.csv.gz
+        sha256: 98c0bb6a9fbf4b93967ef82cef9985d7691cf59a31dc5b0b3699f70ed1a0fd08
+      cells:
+        name: cellbench/sc_dropseq.metadata.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_dropseq.metadata.csv.gz
+        sha256: 4c48f3e13778e89192d9861095bc102cc0deb9eba1a7f47a093f5a058ce1aa6a
+    <<: *cellbench_tables
+
+  esc:
+    title: stem cells, H1 and DEC (110-cell subset)
+    credit: Chu et al. 2016, Genome Biology 17:173 (GSE75748), as sampled in the ADImpute and LandSCENT packages
+    standing: subset
+    size: [110, 19097]
+    note: The values are fractional expected read counts, without UMIs.
+    files:
+      first:
+        name: esc/demo_data.rda
+        url: https://raw.githubusercontent.com/anacarolinaleote/ADImpute/240ba637a57fc497e6bd65994a93b42f65fc678e/data/demo_data.rda
+        sha256: 44f8ed176d53fbf156df7bb9961ea713838cc78b9b151534db13b37f81fab52c
+      second:
+        name: esc/demo_data_earlier.rda
+        url: https://raw.githubusercontent.com/anacarolinaleote/ADImpute/0119a67c2096acc63e8d566175268ae896d50d4b/data/demo_data.rda
+        sha256: 5d3b8c977d46e245f85298616ac9518542c41f7734ae88dc2b1b2c7936de718f
+      third:
+        name: esc/rawExample.m.RData
+        url: https://raw.githubusercontent.com/ChenWeiyan/LandSCENT/ea35ec91690d399d2cb9d8147b7d0d77ce16f6b4/data/rawExample.m.RData
+        sha256: 741893c4ff8d3a5b1de21701116030c1725ddf5f1ac4a0e174a3e01a022ecc1a
+    parts: [{matrix: {file: first}}, {matrix: {file: second}}, {matrix: {file: third}}]
+    distinct: true
+    <<: &h1_and_dec
+      celltype: {pattern: "^([^_]+)"}
+      keep: [{pattern: "^([^_]+)", among: [H1, DEC]}]
+
+  esc_bulk:
+    title: stem cells, H1 and DEC in bulk
+    credit: &chu Chu et al. 2016, Genome Biology 17:173 (GSE75748)
+    standing: paper
+    size: [6, 19097]
+    note: Each row is a bulk sample.
+    files:
+      counts:
+        name: esc/GSE75748_bulk_cell_type_ec.csv
+        url: https://raw.githubusercontent.com/fransilvion/ESC_RNA_seq/a950c9e151ebb3aea823a69f92f0d2ede27ed7e2/analysis_of_public_data/GSE75748/GSE75748_bulk_cell_type_ec.csv/GSE75748_bulk_cell_type_ec.csv
+        sha256: bc254717962f2e48d789763ee80dc99f0139f4a53428ba8f4ce49324e09d501d
+    matrix: {file: counts}
+    <<: *h1_and_dec
+
+  esc_time_course:
+    title: stem cells turning to endoderm (100-gene subset)
+    credit: Chu et al. 2016, Genome Biology 17:173 (GSE75748), as prepared for SCODE by Matsumoto et al. 2017
+    standing: subset
+    size: [758, 100]
+    note: Holds 100 transcription factors only. Its source states no scale; the values are taken as ln(1 + count).
+    files:
+      values:
+        name: esc_time_course/data.txt
+        url: https://raw.githubusercontent.com/hmatsu1226/SCODE/d481cd807b9b44e8148d540cdac15cbcae159478/data3/data.txt
+        sha256: 88504a2db6479ec66baf5051fdda9cb8a1a781d03a352b3df1268a140e6cad36
+      genes:
+        name: esc_time_course/tf.txt
+        url: https://raw.githubusercontent.com/hmatsu1226/SCODE/d481cd807b9b44e8148d540cdac15cbcae159478/data3/tf.txt
+        sha256: 4b3f41dad77f4d09e35e41484a96b87572597a492b789bcd43ad132a144c64a8
+      times:
+        name: esc_time_course/time.txt
+        url: https://raw.githubusercontent.com/hmatsu1226/SCODE/d481cd807b9b44e8148d540cdac15cbcae159478/data3/time.txt
+        sha256: fc90b73fafa062fec479a499b6486725f9b2a4df58b3ed595c92824e88761d1f
+    matrix: {file: values, header: false, name_columns: 0}
+    annotations: {file: times, header: false, in_order: true}
+    genes: {names: genes}
+    scale: {kind: ln}
+    hour: "1"
+
+  mouse_brain:
+    title: fetal mouse brain (4,369-cell stand-in)
+    credit: Han et al. 2018, Cell 172:1091 (Mouse Cell Atlas)
+    standing: stand-in
+    size: [4369, 19536]
+    note: Stands in for the paper's visual cortex and ROSMAP. The atlas's 18 annotations are folded into 16 main types.
+    files:
+      counts:
+        name: mouse_brain/FetalBrain_rm.batch_dge.txt.tar.gz
+        url: https://raw.githubusercontent.com/tanlabcode/SCRABBLE_PAPER/d6bbc1878743ff89f80e5d48d579080e316ae84d/MCA/data_sc_mca/rmbatch_dge/FetalBrain_rm.batch_dge.txt.tar.gz
+        sha256: 3b1afa1b073d694c6bc14ea91c22adb7b2f4bb59ec287ea58d562b45c9b40cfb
+      cells:
+        name: mouse_brain/MCA_CellAssignments.csv.tar.gz
+        url: https://raw.githubusercontent.com/tanlabcode/SCRABBLE_PAPER/d6bbc1878743ff89f80e5d48d579080e316ae84d/MCA/data_sc_mca/rmbatch_dge/MCA_CellAssignments.csv.tar.gz
+        sha256: c42b8b0ae8f4a4422e0036221795b4759ce92e4e65db642bc4386431ecc7e64f
+    matrix: {file: counts}
+    annotations: {file: cells, id: Cell.name}
+    celltype: {column: Annotation, pattern: '^(.+?) *[_(]'}
+    labelled_only: true
+
+  breast_cancer:
+    title: breast cancer (317-cell subset)
+    credit: Chung et al. 2017, Nature Communications 8:15081 (GSE75688), as sampled for scGNN 2.0
+    standing: subset
+    size: [317, 1998]
+    note: Holds 1,998 genes only, as TPM. The four classes follow patients, not cell types.
+    files:
+      values:
+        name: breast_cancer/original_top_expression.csv
+        url: https://raw.githubusercontent.com/OSU-BMBL/scGNN2.0/11b83f1aebc95eb61a96b672bda4a8f2d01444a0/outputs/8791772_Chung_0.1_dropout/preprocessed_data/original_top_expression.csv
+        sha256: 4814e01044b247a01db2e1838f77f4fcaea3cfcc7ca6ce54eec20516f887518f
+      cells:
+        name: breast_cancer/top_cell_labels.csv
+        url: https://raw.githubusercontent.com/OSU-BMBL/scGNN2.0/11b83f1aebc95eb61a96b672bda4a8f2d01444a0/outputs/8791772_Chung_0.1_dropout/preprocessed_data/top_cell_labels.csv
+        sha256: 0f10e6bc50901180dbe4907fdb70c6788589af54220b2aaadd1fa82c9428fc94
+    matrix: {file: values}
+    annotations: {file: cells}
+    scale: {kind: linear}
+    genes: &no_spike_ins {drop: SPIKE\d|ERCC-}
+    celltype: {column: cell_type, prefix: "class "}
+
+  visium:
+    title: Visium, prefrontal cortex (500-gene stand-in)
+    credit: Maynard et al. 2021, Nature Neuroscience 24:425 (section 151510), as sampled in the DR.SC package
+    standing: stand-in
+    size: [4634, 500]
+    note: Rows are spots and types are cortical layers; 39 spots have none. The paper does not identify its section.
+    files:
+      counts:
+        name: visium/dlpfc151510.rda
+        url: https://raw.githubusercontent.com/cran/DR.SC/f0a82e7d542658e50a5d62ccd51ec312963b2655/data/dlpfc151510.rda
+        sha256: ea00a1d0ab39724db7454cd364055264061c7a531265fc7bc06b169062f746b4
+    matrix: {file: counts}
+    celltype: annotation

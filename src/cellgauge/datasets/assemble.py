@@ -31,14 +31,17 @@ log = logging.getLogger(__name__)
 def assemble(entry: Entry, paths: Paths) -> AnnData:
     """The entry's parts, one after another, on the genes that all have. A part's keys override the entry's."""
     parts = [_load_part({**entry, **part}, paths) for part in entry.get("parts", [{}])]
-    names = [name for part in parts for name in part.obs_names]
+    names = pd.Index([name for part in parts for name in part.obs_names])
     data = parts[0] if len(parts) == 1 else anndata.concat(parts, join="inner", index_unique="-")
     if data.n_vars == 0:
         raise InputError("The dataset has no genes left. If it has several parts, they must name genes alike.")
     if data.n_obs == 0:
         raise InputError("The dataset has no cells left. Check its `keep` and `celltype` keys.")
-    data.obs_names = _unique_cells(pd.Index(names), data.obs["batch"])
-    return data[_distinct_rows(data)].copy() if entry.get("distinct") else data
+    if entry.get("distinct"):
+        distinct = _distinct_rows(data)
+        data, names = data[distinct].copy(), names[distinct]
+    data.obs_names = _unique_cells(names, data.obs["batch"])
+    return data
 
 
 def _load_part(part: Entry, paths: Paths) -> AnnData:

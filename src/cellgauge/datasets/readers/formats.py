@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import inspect
 import lzma
 import tarfile
@@ -28,7 +29,8 @@ MATRIX_READERS: dict[str, Callable[..., AnnData]] = {
 }
 FRAME_READERS: dict[str, Callable[..., pd.DataFrame]] = {"table": read_frame, "r": read_r_frame}
 FORMAT_BY_SUFFIX = {".h5ad": "h5ad", ".h5": "10x", ".rds": "r", ".rda": "r", ".rdata": "r"}
-DAMAGE = (OSError, EOFError, ValueError, KeyError, NotImplementedError, tarfile.TarError, zlib.error, lzma.LZMAError)
+UNPACKING_ERRORS = (EOFError, tarfile.TarError, zlib.error, lzma.LZMAError)
+DAMAGE = (OSError, ValueError, KeyError, NotImplementedError, csv.Error, *UNPACKING_ERRORS)
 
 
 def read_matrix(path: Path, *, format: str | None = None, **options: Any) -> AnnData:

@@ -7,6 +7,7 @@ import csv
 import gzip
 import io
 import lzma
+import re
 import tarfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -129,7 +130,8 @@ def _split_header(
 
 def _find_separator(texts: Sequence[str]) -> str:
     """The first that splits the top lines alike, or else the first that splits the last of them."""
-    widths = {mark: [len(_fields(text, mark)) for text in texts] for mark in SEPARATORS}
+    unquoted = [re.sub('"[^"]*"', "", text) for text in texts]
+    widths = {mark: [text.count(mark) + 1 for text in unquoted] for mark in SEPARATORS}
     splitting = [mark for mark in SEPARATORS if widths[mark][-1] > 1]
     alike = [mark for mark in splitting if widths[mark][0] > 1 and widths[mark][-1] - widths[mark][0] in (0, 1)]
     return (alike or splitting or ["\t"])[0]
