@@ -5,6 +5,7 @@ import numpy as np
 from cellgauge.errors import SkipError
 from cellgauge.matrices import dense
 from cellgauge.methods.contract import Context, Method, Problem
+from cellgauge.methods.integration._annotated import annotated
 from cellgauge.methods.integration._groups import group_members
 
 METHOD = Method(
@@ -18,8 +19,6 @@ METHOD = Method(
 
 
 def run(problem: Problem, context: Context) -> np.ndarray:
-    import anndata
-    import pandas as pd
     import scanpy
 
     batches = group_members(problem.batches)
@@ -29,8 +28,7 @@ def run(problem: Problem, context: Context) -> np.ndarray:
     # A gene that varies in no batch cannot be standardised, and would distort the priors of the others.
     expression = dense(problem.matrix).copy()
     varying = np.any([np.ptp(expression[rows], axis=0) > 0 for rows in batches], axis=0)
-    cells = anndata.AnnData(expression[:, varying].astype(np.float64))
-    cells.obs["batch"] = pd.Categorical(problem.batches.astype(str))
+    cells = annotated(expression[:, varying].astype(np.float64), batch=problem.batches)
     with np.errstate(divide="ignore"):  # Its test of convergence divides by the variance of a gene absent from a batch.
         expression[:, varying] = scanpy.pp.combat(cells, "batch", inplace=False)
     return expression
