@@ -387,7 +387,7 @@ datasets:
     matrix: {file: values}
     annotations: {file: cells}
     scale: {kind: linear}
-    genes: &no_spike_ins {drop: SPIKE\d|ERCC-}
+    genes: &no_spike_ins {drop: (?!ENSG)}
     celltype: {column: cell_type, prefix: "class "}
 
   visium:
@@ -403,3 +403,264 @@ datasets:
         sha256: ea00a1d0ab39724db7454cd364055264061c7a531265fc7bc06b169062f746b4
     matrix: {file: counts}
     celltype: annotation
+
+  # ---- Full data ----
+
+  pancreas_full:
+    title: pancreas, five technologies
+    credit: The pancreas studies gathered by Luecken et al. 2022, Nature Methods 19:41
+    standing: paper
+    size: [14890, 19093]
+    note: The paper's cells, with fewer genes than its own matrix. Some batches' counts are fractional.
+    files:
+      counts:
+        name: pancreas_full/human_pancreas.h5ad
+        url: https://ndownloader.figshare.com/files/24539828
+        sha256: 97e6dfd65553e4d10aa3ef5d904362970a75c677c31d70fabc9234191a09db8c
+    matrix: {file: counts, layer: counts}
+    keep:
+      - {column: tech, among: [inDrop1, inDrop2, inDrop3, inDrop4, smartseq2, celseq2, celseq, fluidigmc1]}
+    batch:
+      column: tech
+      rename: {inDrop1: indrop, inDrop2: indrop, inDrop3: indrop, inDrop4: indrop}
+    celltype: celltype
+
+  pbmc_full:
+    title: PBMCs, 3′ and 5′
+    credit: 10x Genomics' pbmc8k and 5′ PBMCs, labelled by Korsunsky et al. 2019, Nature Methods 16:1289
+    standing: paper
+    size: [15745, 33694]
+    note: The paper's labels are no longer online. Korsunsky's 15 subtypes are folded onto its twelve types.
+    files:
+      counts_3p:
+        name: pbmc_full/pbmc8k_filtered_gene_bc_matrices.tar.gz
+        url: https://cf.10xgenomics.com/samples/cell-exp/2.1.0/pbmc8k/pbmc8k_filtered_gene_bc_matrices.tar.gz
+        md5: cbb3a7553ece7eaddeb8a56df781ccb0
+      counts_5p:
+        name: pbmc_full/vdj_v1_hs_pbmc_5gex_filtered_gene_bc_matrices.tar.gz
+        url: https://cf.10xgenomics.com/samples/cell-vdj/2.2.0/vdj_v1_hs_pbmc_5gex/vdj_v1_hs_pbmc_5gex_filtered_gene_bc_matrices.tar.gz
+      subtypes:
+        name: pbmc_3p_5p/meta_data_subtypes.csv
+        url: https://raw.githubusercontent.com/immunogenomics/symphony/52d93a095dc624d05a01365ab3ebaf47674d9928/vignettes/data/meta_data_subtypes.csv
+        sha256: 0033d39faf1b23f99d49cd4d363e03ca89ab89c6b6f7e8a4d38c0ab1aeefae86
+    parts:
+      - matrix: {file: counts_3p, format: 10x}
+        annotations: {file: subtypes, match: {pattern: "^([ACGT]+)", prefix: threepfresh_}}
+        batch: {value: 3p}
+      - matrix: {file: counts_5p, format: 10x}
+        annotations: {file: subtypes, match: {pattern: "^([ACGT]+)", prefix: fivePrime_}}
+        batch: {value: 5p}
+    celltype: *pbmc_subtypes
+    labelled_only: true
+
+  cellbench_five_lines_full:
+    title: CellBench, five cell lines on 10x
+    credit: *tian
+    standing: paper
+    size: [3822, 11786]
+    note: Doublets are removed.
+    files:
+      counts:
+        name: cellbench/sc_10x_5cl.count.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_10x_5cl.count.csv.gz
+      cells:
+        name: cellbench/sc_10x_5cl.metadata.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_10x_5cl.metadata.csv.gz
+        sha256: ea139734c1634f1a3dfb70df6df5da47d1fb8732fe27951b410435d2382c6abd
+    <<: *cellbench_tables
+
+  cellbench_10x_full:
+    title: CellBench, three cell lines on 10x
+    credit: *tian
+    standing: paper
+    size: [895, 16468]
+    note: Doublets are removed.
+    files:
+      counts:
+        name: cellbench/sc_10x.count.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_10x.count.csv.gz
+      cells:
+        name: cellbench/sc_10x.metadata.csv.gz
+        url: https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_10x.metadata.csv.gz
+        sha256: ac2789479cb757d38c92beb642420710b6fe31f9da4c136eb1aca87fc0beb3f3
+    <<: *cellbench_tables
+
+  esc_full:
+    title: stem cells, H1 and DEC
+    credit: *chu
+    standing: paper
+    size: [350, 19097]
+    note: The values are fractional expected read counts, without UMIs.
+    files:
+      counts:
+        name: esc/GSE75748_sc_cell_type_ec.csv.gz
+        url: https://ftp.ncbi.nlm.nih.gov/geo/series/GSE75nnn/GSE75748/suppl/GSE75748_sc_cell_type_ec.csv.gz
+    matrix: {file: counts}
+    <<: *h1_and_dec
+
+  esc_time_course_full:
+    title: stem cells turning to endoderm
+    credit: *chu
+    standing: paper
+    size: [758, 19189]
+    note: The values are fractional expected read counts, without UMIs.
+    files:
+      counts:
+        name: esc_time_course/GSE75748_sc_time_course_ec.csv.gz
+        url: https://ftp.ncbi.nlm.nih.gov/geo/series/GSE75nnn/GSE75748/suppl/GSE75748_sc_time_course_ec.csv.gz
+    matrix: {file: counts}
+    hour: {pattern: '^H9\.(\d\d)'}
+
+  visual_cortex:
+    title: mouse visual cortex
+    credit: Hrvatin et al. 2018, Nature Neuroscience 21:120 (GSE102827)
+    standing: paper
+    size: [48266, 25187]
+    note: The 17,273 cells that have no main type are left out.
+    files:
+      counts:
+        name: visual_cortex/GSE102827_merged_all_raw.csv.gz
+        url: https://ftp.ncbi.nlm.nih.gov/geo/series/GSE102nnn/GSE102827/suppl/GSE102827_merged_all_raw.csv.gz
+      cells:
+        name: visual_cortex/GSE102827_cell_type_assignments.csv.gz
+        url: https://ftp.ncbi.nlm.nih.gov/geo/series/GSE102nnn/GSE102827/suppl/GSE102827_cell_type_assignments.csv.gz
+    matrix: {file: counts}
+    annotations: {file: cells}
+    celltype: maintype
+    labelled_only: true
+
+  breast_cancer_full:
+    title: breast cancer
+    credit: Chung et al. 2017, Nature Communications 8:15081 (GSE75688)
+    standing: paper
+    size: [515, 57820]
+    note: The values are TPM.
+    files:
+      values:
+        name: breast_cancer/GSE75688_GEO_processed_Breast_Cancer_raw_TPM_matrix.txt.gz
+        url: https://ftp.ncbi.nlm.nih.gov/geo/series/GSE75nnn/GSE75688/suppl/GSE75688_GEO_processed_Breast_Cancer_raw_TPM_matrix.txt.gz
+      cells:
+        name: breast_cancer/GSE75688_final_sample_information.txt.gz
+        url: https://ftp.ncbi.nlm.nih.gov/geo/series/GSE75nnn/GSE75688/suppl/GSE75688_final_sample_information.txt.gz
+    matrix: {file: values, name_columns: 3, skip_last: 3}
+    annotations: {file: cells, id: sample}
+    scale: {kind: linear}
+    keep: [{column: type, among: [SC]}]
+    genes: *no_spike_ins
+    celltype: index3
+
+  melanoma:
+    title: melanoma
+    credit: Tirosh et al. 2016, Science 352:189 (GSE72056)
+    standing: paper
+    size: [4645, 23686]
+    note: The values are TPM. Cells that are neither malignant nor of a named type have no label.
+    files:
+      values:
+        name: melanoma/GSE72056_melanoma_single_cell_revised_v2.txt.gz
+        url: https://ftp.ncbi.nlm.nih.gov/geo/series/GSE72nnn/GSE72056/suppl/GSE72056_melanoma_single_cell_revised_v2.txt.gz
+    matrix: {file: values, label_rows: [tumour, malignant, type]}
+    scale: {kind: log2, times: 10}
+    celltype:
+      - column: malignant
+        rename: {"0": null, "1": null, "2": malignant}
+      - column: type
+        rename: {"0": null, "1": T, "2": B, "3": macrophage, "4": endothelial, "5": CAF, "6": NK}
+
+  entorhinal_cortex:
+    title: entorhinal cortex (stand-in for ROSMAP)
+    credit: Grubman et al. 2019, Nature Neuroscience 22:2087 (GSE138852)
+    standing: stand-in
+    size: [13214, 10850]
+    note: Stands in for ROSMAP, which needs approval. Doublets and unidentified nuclei have no label.
+    files:
+      counts:
+        name: entorhinal_cortex/GSE138852_counts.csv.gz
+        url: https://ftp.ncbi.nlm.nih.gov/geo/series/GSE138nnn/GSE138852/suppl/GSE138852_counts.csv.gz
+      cells:
+        name: entorhinal_cortex/GSE138852_covariates.csv
+        url: https://raw.githubusercontent.com/laurasfort/TFM_bioinformatica_laurafortaznar/ea54518e5781d32ce9c119afb787e90611eae586/data/GSE138852_covariates.csv
+        sha256: 0599d514ac043f721803ba4b98ce5ad7d53cb1a643c9987dbdb276fe19ecb793
+    matrix: {file: counts}
+    annotations: {file: cells}
+    celltype:
+      column: oupSample.cellType
+      rename: {doublet: null, unID: null}
+
+  visium_full:
+    title: Visium, prefrontal cortex (stand-in)
+    credit: Maynard et al. 2021, Nature Neuroscience 24:425 (section 151510); layers as in the DR.SC package
+    standing: stand-in
+    size: [4634, 33538]
+    note: Rows are spots and types are cortical layers; 39 spots have none. The paper does not identify its section.
+    files:
+      counts:
+        name: visium/151510_filtered_feature_bc_matrix.h5
+        url: https://spatial-dlpfc.s3.us-east-2.amazonaws.com/h5/151510_filtered_feature_bc_matrix.h5
+      layers:
+        name: visium/dlpfc151510.rda
+        url: https://raw.githubusercontent.com/cran/DR.SC/f0a82e7d542658e50a5d62ccd51ec312963b2655/data/dlpfc151510.rda
+        sha256: ea00a1d0ab39724db7454cd364055264061c7a531265fc7bc06b169062f746b4
+    matrix: {file: counts}
+    annotations: {file: layers}
+    celltype: annotation
+
+  # ---- Supplied by the user ----
+
+  cidr_paper:
+    title: the scMultiGAN paper's own CIDR simulation
+    credit: Demo data of the scMultiGAN authors, made with the simulator of Lin et al. 2017, Genome Biology 18:59
+    standing: paper
+    size: [480, 20210]
+    note: Its true counts were not published.
+    files:
+      counts:
+        supplied_by: datasets.cidr_paper.files.counts.path
+        name: oracles/cidr/raw.txt.gz
+        sha256: 3f67b2c8c165961463177d50067453e73086a075d0273779100e4902c4413923
+      labels:
+        supplied_by: datasets.cidr_paper.files.labels.path
+        name: oracles/cidr/label.txt
+        sha256: e5933201a71aa113af4cbdce768e832ae4d054fbc172a68de7ab9953a2f6c74a
+    matrix: {file: counts, name_columns: 0}
+    annotations: {file: labels, in_order: true}
+    celltype: {column: x, prefix: Type}
+
+  # The sizes of the next four only size their jobs. Set `celltype` if your labels are in another column.
+  rosmap:
+    title: ROSMAP, human brain nuclei
+    credit: Mathys et al. 2019, Nature 570:332 (Synapse syn3219045, with approval)
+    standing: paper
+    size: [70634, 20000]
+    files:
+      counts: {supplied_by: datasets.rosmap.files.counts.path}
+    <<: &supplied
+      matrix: {file: counts}
+      celltype: celltype
+
+  rhapsody:
+    title: BD Rhapsody
+    credit: Reference 36 of the scMultiGAN paper
+    standing: paper
+    size: [10000, 20000]
+    files:
+      counts: {supplied_by: datasets.rhapsody.files.counts.path}
+    <<: *supplied
+
+  fb5p_seq:
+    title: FB5P-seq
+    credit: Reference 38 of the scMultiGAN paper
+    standing: paper
+    size: [10000, 20000]
+    files:
+      counts: {supplied_by: datasets.fb5p_seq.files.counts.path}
+    <<: *supplied
+
+  mas_iso_seq:
+    title: MAS-ISO-seq
+    credit: Reference 37 of the scMultiGAN paper
+    standing: paper
+    size: [10000, 20000]
+    files:
+      counts: {supplied_by: datasets.mas_iso_seq.files.counts.path}
+    <<: *supplied

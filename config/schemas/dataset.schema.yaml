@@ -150,6 +150,8 @@ $defs:
       header: {$ref: "#/$defs/header"}
       name_columns: {type: integer, minimum: 0, description: "Tables: how many leading columns hold text (1)."}
       name_column: {type: integer, minimum: 1, description: "Tables: which of those names the rows (1)."}
+      skip_first: {type: integer, minimum: 0, description: "Tables: lines to leave out above the header (0)."}
+      skip_last: {type: integer, minimum: 0, description: "Tables: lines to leave out at the end (0)."}
       label_rows:
         type: array
         items: {type: string}

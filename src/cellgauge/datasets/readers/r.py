@@ -41,8 +41,9 @@ def read_r(path: Path, *, element: str | None = None, assay: str | None = None, 
 
 
 def read_r_frame(path: Path, *, element: str | None = None) -> pd.DataFrame:
-    """A data frame, with its row names as the first column."""
+    """A data frame, or a Seurat object's annotations, with the row names as the first column."""
     value = _find(path, element)
+    value = getattr(value, "meta.data", value)
     if not isinstance(value, _Frame):
         raise InputError(f"{path} holds no data frame there. Set `element` to one.")
     return value.table.reset_index(names="")

@@ -9,6 +9,7 @@ import io
 import lzma
 import re
 import tarfile
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -40,6 +41,8 @@ def read_table(
     name_columns: int = 1,
     name_column: int = 1,
     label_rows: Sequence[str] = (),
+    skip_first: int = 0,
+    skip_last: int = 0,
 ) -> AnnData:
     """A table of numbers, read in blocks into a sparse matrix.
 
@@ -51,9 +54,11 @@ def read_table(
         How many leading columns hold text, and which of them, counted from 1, names the rows.
     label_rows
         Names for the rows below the header that describe the columns and hold no expression.
+    skip_first, skip_last
+        How many lines to leave out at each end, not counting blank ones.
     """
     with _open_text(path) as stream:
-        lines = _lines(stream)
+        lines = _trimmed(_lines(stream), skip_first, skip_last)
         headings, separator, lines = _split_header(path, lines, separator, header)
         labels = [_fields(text, separator)[name_columns:] for _, text in islice(lines, len(label_rows))]
         first = next(lines, None)
@@ -114,6 +119,14 @@ def _open_text(path: Path) -> Iterator[IO[str]]:
 def _lines(stream: IO[str]) -> Iterator[Line]:
     """The lines that hold more than separators, with their numbers."""
     return ((number, text.rstrip("\n")) for number, text in enumerate(stream, 1) if text.strip(SEPARATORS + '"\n'))
+
+
+def _trimmed(lines: Iterator[Line], first: int, last: int) -> Iterator[Line]:
+    held: deque[Line] = deque()
+    for line in islice(lines, first, None):
+        held.append(line)
+        if len(held) > last:
+            yield held.popleft()
 
 
 def _split_header(
