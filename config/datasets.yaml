@@ -387,7 +387,7 @@ datasets:
     matrix: {file: values}
     annotations: {file: cells}
     scale: {kind: linear}
-    genes: &no_spike_ins {drop: (?!ENSG)}
+    genes: &no_spike_ins {drop: "(?!ENSG)"}
     celltype: {column: cell_type, prefix: "class "}
 
   visium:
