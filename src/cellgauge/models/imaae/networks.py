@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import torch
 from torch import nn
-from torch.nn import functional
+
+from cellgauge.models.imaae.mish import CriticMish, Mish
 
 PUBLISHED_GENES = 2000
 FEWEST_GENES_FOR_WIDTHS = 256
@@ -30,23 +31,20 @@ class Autoencoder(nn.Module):
         mean, log_variance = self.encoder(cells).float().chunk(2, dim=1)
         return mean, (log_variance / 2).exp()
 
-    def decode(self, codes: torch.Tensor, cells: torch.Tensor | None = None) -> torch.Tensor:
-        """Corrected expression. Only a residual network needs the `cells` that the codes came from."""
-        decoded = self.decoder(codes)
-        return (decoded + cells if self.residual else decoded).relu_()
+    def decode(self, codes: torch.Tensor, cells: torch.Tensor | None = None, *, revive: bool = False) -> torch.Tensor:
+        """Corrected expression. Only a residual network needs the `cells` that the codes came from.
 
-
-class SmoothMish(nn.Module):
-    """Mish for use under a gradient penalty: the second derivative of torch's own is NaN for large inputs."""
-
-    def forward(self, values: torch.Tensor) -> torch.Tensor:
-        return values * functional.softplus(values).tanh()
+        `revive` hides the last ReLU from the gradient, so that a gene clipped to zero in every cell can still learn.
+        """
+        decoded = self.decoder(codes) + cells if self.residual else self.decoder(codes)
+        (decoded.detach() if revive else decoded).relu_()
+        return decoded
 
 
 def make_critic(features: int) -> nn.Sequential:
     layers: list[nn.Module] = []
     for inputs, outputs in pairwise((features, *CRITIC_WIDTHS)):
-        layers += [_linear(inputs, outputs), SmoothMish()]
+        layers += [_linear(inputs, outputs), CriticMish()]
     return nn.Sequential(*layers, _linear(CRITIC_WIDTHS[-1], 1))
 
 
@@ -54,7 +52,7 @@ def _hidden(*widths: int) -> list[nn.Module]:
     layers: list[nn.Module] = []
     for inputs, outputs in pairwise(widths):
         # Batch norm subtracts any bias that comes before it.
-        layers += [_linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.Mish()]
+        layers += [_linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), Mish()]
     return layers
 
 

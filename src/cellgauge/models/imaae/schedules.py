@@ -9,12 +9,21 @@ BETAS = (0.5, 0.999)
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """The learning rate stays at `rate`, then falls linearly to zero over the last `cooling` share of the steps."""
+    """The settings of the optimisation.
+
+    Attributes
+    ----------
+    cooling
+        The last share of the steps, over which the learning rate falls linearly from `rate` to zero.
+    revive
+        Pass the reconstruction gradient through the last ReLU. Without it, a high rate silences many genes for good.
+    """
 
     steps: int
     cells_a_step: int
     rate: float
     cooling: float = 0.0
+    revive: bool = False
 
 
 def published(members: int) -> Schedule:
@@ -24,7 +33,7 @@ def published(members: int) -> Schedule:
 
 def short(members: int) -> Schedule:
     """Smaller batches at a higher rate, for a number of steps that grows with the root of the training set."""
-    return Schedule(steps=max(100, round(3 * sqrt(members))), cells_a_step=256, rate=1e-3, cooling=0.3)
+    return Schedule(steps=max(100, round(3 * sqrt(members))), cells_a_step=256, rate=1e-3, cooling=0.3, revive=True)
 
 
 SCHEDULES = {"short": short, "published": published}

@@ -53,10 +53,11 @@ class Trainer:
         self._advance_rate()
         drawn = self.pairs[torch.randint(len(self.pairs), (self.schedule.cells_a_step,), device=self.device)]
         cells, targets = self.sources.index_select(0, drawn[:, 0]), self.targets.index_select(0, drawn[:, 1])
+        revive = self.schedule.revive and self.adversary != "alone"
         with mixed_precision(self.precision, self.device):
             mean, deviation = self.network.encode(cells)
             codes = torch.addcmul(mean, deviation, torch.randn_like(mean))
-            corrected = self.network.decode(codes, cells).float()
+            corrected = self.network.decode(codes, cells, revive=revive).float()
 
         if self.adversary == "alone":
             losses = self._contest(corrected, targets)
@@ -77,11 +78,15 @@ class Trainer:
     def _contest(self, fake: torch.Tensor, real: torch.Tensor | None = None) -> list[torch.Tensor]:
         """Train the critic against `real`, by default the prior, and give the generator's loss and the critic's."""
         for _ in range(CRITIC_UPDATES):
-            loss = critic_loss(self.critic, torch.randn_like(fake) if real is None else real, fake)
+            loss = critic_loss(self._score, torch.randn_like(fake) if real is None else real, fake)
             self.critic_optimiser.zero_grad()
             loss.backward(inputs=list(self.critic.parameters()))
             self.critic_optimiser.step()
-        return [-self.critic(fake).mean(), loss]
+        return [-self._score(fake).mean(), loss]
+
+    def _score(self, samples: torch.Tensor) -> torch.Tensor:
+        with mixed_precision(self.precision, self.device):
+            return self.critic(samples).float()
 
     def _advance_rate(self) -> None:
         cooling_steps = max(1.0, self.schedule.cooling * self.schedule.steps)
