@@ -17,9 +17,8 @@ FEWEST_GENES = 50
 DIMENSION_PERCENTS = (4, 7)
 MOST_DIMENSIONS = 15
 CONSENSUS_CELLS = 5000
-# Starts × cells for each k-means, within these limits on the starts.
-START_BUDGET = 50_000
-STARTS = (10, 1000)
+# Up to so many cells: the starts of a k-means search, and the searches averaged. R too does less above 2,000 cells.
+EFFORT = ((500, 80, 4), (1000, 80, 2), (2000, 60, 1), (CONSENSUS_CELLS, 15, 1))
 NULL_EIGENVALUE = 1e-13
 
 
@@ -34,11 +33,10 @@ def sc3_genes(counts: Matrix) -> np.ndarray:
     return passing if passing.sum() >= FEWEST_GENES else zeros < 1
 
 
-def sc3(log_expression: Matrix, k: int, *, seed: int = 0, starts: int | None = None) -> np.ndarray:
+def sc3(log_expression: Matrix, k: int, *, seed: int = 0) -> np.ndarray:
     """A cluster a cell, numbered from 0, from every gene given (cells × genes, in logarithms of any base).
 
-    Above 5,000 cells a random 5,000 are clustered, and a linear SVM labels the rest. `starts` is the number of
-    starts of each k-means: by default 50,000 over the cells, from 10 to 1,000.
+    Above 5,000 cells a random 5,000 are clustered, and a linear SVM labels the rest.
     """
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
@@ -53,7 +51,7 @@ def sc3(log_expression: Matrix, k: int, *, seed: int = 0, starts: int | None = N
 
     chosen = sample(cells, CONSENSUS_CELLS, seed)
     training = dense(log_expression[chosen])
-    consensus = consensus_matrix(training, k, seed=seed, starts=starts)
+    consensus = consensus_matrix(training, k, seed=seed)
     tree = linkage(squareform(_euclidean(consensus), checks=False), "complete")
     clusters = codes(fcluster(tree, k, "maxclust"))
     if len(chosen) == cells:
@@ -63,22 +61,22 @@ def sc3(log_expression: Matrix, k: int, *, seed: int = 0, starts: int | None = N
     return extended
 
 
-def consensus_matrix(log_expression: np.ndarray, k: int, *, seed: int = 0, starts: int | None = None) -> np.ndarray:
+def consensus_matrix(log_expression: np.ndarray, k: int, *, seed: int = 0) -> np.ndarray:
     """For each pair of cells, the share of SC3's k-means clusterings that put them together."""
     from cellgauge.metrics.hartigan import best_kmeans
 
     cells = len(log_expression)
     rng = np.random.default_rng(seed)
-    starts = starts or int(np.clip(START_BUDGET // cells, *STARTS))
+    starts, searches = next((row[1:] for row in EFFORT if cells <= row[0]), EFFORT[-1][1:])
     dimensions = _dimensions(cells, k, rng)
-    memberships = []
+    clusterings: list[np.ndarray] = []
     for distances in _distances(log_expression):
         for transform in (_loadings, _laplacian):
             coordinates = _leading_eigenvectors(transform(distances), dimensions.max())
             for count in dimensions:
-                memberships.append(best_kmeans(coordinates[:, :count], k, starts, rng)[:, None] == np.arange(k))
-    indicators = np.hstack(memberships).astype(np.float64)
-    return indicators @ indicators.T / len(memberships)
+                clusterings.extend(best_kmeans(coordinates[:, :count], k, starts, searches, rng))
+    indicators = np.hstack([np.eye(k)[clusters] for clusters in clusterings])
+    return indicators @ indicators.T / len(clusterings)
 
 
 def _dimensions(cells: int, k: int, rng: np.random.Generator) -> np.ndarray:

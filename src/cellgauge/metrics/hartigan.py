@@ -7,25 +7,44 @@ Working from inner products makes a pass over the cells cost the same in any num
 import numpy as np
 from numba import njit
 
+RANDOM_STARTS = 10
+SCRAMBLED_SHARE = 0.7
 MOST_PASSES = 200
 # A transfer must gain more than rounding can, or two cells could swap for ever.
-MARGIN = 1 - 1e-5
+MARGIN = 1e-5
 
 
-def best_kmeans(points: np.ndarray, k: int, starts: int, rng: np.random.Generator) -> np.ndarray:
-    """The clustering with the least sum of squares, of `starts` runs that each begin from `k` random cells."""
+def best_kmeans(points: np.ndarray, k: int, starts: int, searches: int, rng: np.random.Generator) -> np.ndarray:
+    """The best clustering of each of several independent searches (searches × cells).
+
+    A search's first ten starts are from random cells. Each later one is from its best clustering so far, with most
+    cells reassigned at random, which finds as good an optimum in about a tenth of the starts.
+    """
     centred = (points - points.mean(axis=0)).astype(np.float32)
-    seeds = np.ascontiguousarray(rng.random((starts, len(points))).argpartition(k - 1, axis=1)[:, :k])
-    return _best(centred @ centred.T, seeds)
+    gram, cells = centred @ centred.T, len(points)
+    fresh = min(starts, RANDOM_STARTS)
+    found = []
+    for _ in range(searches):
+        seeds = rng.random((fresh, cells)).argpartition(k - 1, axis=1)[:, :k].copy()
+        draws = rng.random((starts - fresh, cells), dtype=np.float32)
+        found.append(_search(gram, seeds, draws))
+    return np.array(found)
 
 
 @njit(cache=True)
-def _best(gram: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+def _search(gram: np.ndarray, seeds: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    cells, k = len(gram), seeds.shape[1]
     lengths = np.diag(gram).copy()
-    best, most = np.zeros(len(gram), np.int64), -np.inf
-    for start in seeds:
-        clusters = _nearest(gram, lengths, start)
-        explained = _transfer(gram, lengths, clusters, len(start))
+    best, most = np.zeros(cells, np.int64), -np.inf
+    for start in range(len(seeds) + len(draws)):
+        if start < len(seeds):
+            clusters = _nearest(gram, lengths, seeds[start])
+        else:
+            clusters = best.copy()
+            for cell, draw in enumerate(draws[start - len(seeds)]):
+                drawn = int(draw / SCRAMBLED_SHARE * k)
+                clusters[cell] = drawn if drawn < k else clusters[cell]
+        explained = _transfer(gram, lengths, clusters, k)
         if explained > most:
             best, most = clusters, explained
     return best
@@ -52,40 +71,68 @@ def _transfer(gram: np.ndarray, lengths: np.ndarray, clusters: np.ndarray, k: in
     squares = np.zeros(k)  # Of each cluster's sum with itself.
     for cell in range(cells):
         sizes[clusters[cell]] += 1
-        _add(products[clusters[cell]], gram[cell], 1)
+        _add(products, clusters[cell], gram, cell, 1)
     for cell in range(cells):
         squares[clusters[cell]] += products[clusters[cell], cell]
 
-    inverse, growth = 1 / np.maximum(sizes, 1), sizes / (sizes + 1)
-    settled = 0
-    for step in range(MOST_PASSES * cells):
-        settled += 1
-        if settled > cells:
+    movable = np.empty(cells, np.bool_)
+    for _ in range(MOST_PASSES):
+        _screen(lengths, clusters, sizes, squares, products, movable)
+        moves = 0
+        for cell in range(cells):
+            home = target = clusters[cell]
+            if not movable[cell] or sizes[home] == 1:
+                continue
+            length = lengths[cell]
+            least = _change(length, products[home, cell], squares[home], sizes[home], -1) - MARGIN * length
+            for other in range(k):
+                cost = _change(length, products[other, cell], squares[other], sizes[other], 1)
+                if cost < least and other != home:
+                    least, target = cost, other
+            if target != home:
+                for cluster, sign in ((home, -1), (target, 1)):
+                    squares[cluster] += length + 2 * sign * products[cluster, cell]
+                    sizes[cluster] += sign
+                    _add(products, cluster, gram, cell, sign)
+                clusters[cell] = target
+                moves += 1
+        if not moves:
             break
-        cell = step % cells
-        home = target = clusters[cell]
-        if sizes[home] == 1:
-            continue
-        distance = lengths[cell] + (squares[home] * inverse[home] - 2 * products[home, cell]) * inverse[home]
-        if distance <= (1 - MARGIN) * lengths[cell]:
-            continue
-        least = MARGIN * distance * sizes[home] / (sizes[home] - 1)
-        for other in range(k):
-            distance = lengths[cell] + (squares[other] * inverse[other] - 2 * products[other, cell]) * inverse[other]
-            if distance * growth[other] < least and other != home:
-                least, target = distance * growth[other], other
-        if target != home:
-            for cluster, sign in ((home, -1), (target, 1)):
-                squares[cluster] += lengths[cell] + 2 * sign * products[cluster, cell]
-                sizes[cluster] += sign
-                inverse[cluster], growth[cluster] = 1 / sizes[cluster], sizes[cluster] / (sizes[cluster] + 1)
-                _add(products[cluster], gram[cell], sign)
-            clusters[cell], settled = target, 0
-    return (squares * inverse).sum()
+    return (squares / np.maximum(sizes, 1)).sum()
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _screen(
+    lengths: np.ndarray,
+    clusters: np.ndarray,
+    sizes: np.ndarray,
+    squares: np.ndarray,
+    products: np.ndarray,
+    movable: np.ndarray,
+) -> None:
+    """Mark the cells that would gain by a move now. The loop vectorises, and spares most cells a closer look."""
+    leaving = np.zeros(len(lengths))
+    joining = np.full(len(lengths), 1e30)
+    for cluster in range(len(sizes)):
+        size, square = sizes[cluster], squares[cluster]
+        for cell in range(len(lengths)):
+            home = clusters[cell] == cluster
+            leave = _change(lengths[cell], products[cluster, cell], square, size, -1)
+            join = _change(lengths[cell], products[cluster, cell], square, size, 1)
+            leaving[cell] += leave if home else 0.0
+            joining[cell] = min(joining[cell], 1e30 if home else join)
+    for cell in range(len(lengths)):
+        movable[cell] = joining[cell] < leaving[cell]
+
+
+@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+def _change(length: float, product: float, square: float, size: float, sign: int) -> float:
+    """By how much a cluster's sum of squares rises when a cell joins (+1), or falls when it leaves (−1)."""
+    return (size * (size * length - 2 * product) + square) / max(1.0, size * (size + sign))
 
 
 @njit(cache=True, fastmath=True, inline="always")
-def _add(total: np.ndarray, row: np.ndarray, sign: int) -> None:
+def _add(products: np.ndarray, cluster: int, gram: np.ndarray, cell: int, sign: int) -> None:
     factor = np.float32(sign)
-    for index in range(len(row)):
-        total[index] += factor * row[index]
+    for index in range(len(gram)):
+        products[cluster, index] += factor * gram[cell, index]
