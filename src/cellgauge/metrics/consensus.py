@@ -18,7 +18,7 @@ DIMENSION_PERCENTS = (4, 7)
 MOST_DIMENSIONS = 15
 CONSENSUS_CELLS = 5000
 # Up to so many cells: the starts of a k-means search, and the searches averaged. R too does less above 2,000 cells.
-EFFORT = ((500, 80, 4), (1000, 80, 2), (2000, 60, 1), (CONSENSUS_CELLS, 15, 1))
+EFFORT = ((500, 80, 8), (1000, 80, 2), (2000, 60, 1), (CONSENSUS_CELLS, 15, 1))
 NULL_EIGENVALUE = 1e-13
 
 
