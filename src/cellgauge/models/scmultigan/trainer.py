@@ -1,0 +1,173 @@
+"""The two stages of training, for either set of networks.
+
+Each step keeps to the rules of `training.repeat`: the cells and their order are on the device, and shapes are fixed.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.functional import mse_loss
+
+from cellgauge.models.scmultigan.networks import MASK_STRETCH, MASK_TEMPERATURE, Networks
+from cellgauge.models.scmultigan.recipe import NOISE_SIZE, Recipe
+from cellgauge.models.training import Precision, adam, mixed_precision, repeat
+from cellgauge.models.wgan import critic_loss
+
+FIRST_STAGE_BETAS = (0.5, 0.9)
+SECOND_STAGE_BETAS = (0.9, 0.999)
+ALPHA = 0.2  # The data generator's loss counts this much in the mask generator's.
+
+Curves = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Batch:
+    values: torch.Tensor
+    mask: torch.Tensor
+    label: torch.Tensor
+
+
+class Learner:
+    """Networks under one optimiser. A loss moves these alone, and no gradient is taken for any other weight."""
+
+    def __init__(self, networks: Iterable[nn.Module], rate: float, betas: tuple[float, float]) -> None:
+        self.weights = [weight for network in networks for weight in network.parameters()]
+        self.optimiser = adam(self.weights, rate, betas)
+
+    def descend(self, loss: torch.Tensor) -> None:
+        loss.backward(inputs=self.weights)
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Trains on `values`, cells × genes in 0…1, with one-hot `labels`, on their device."""
+
+    values: torch.Tensor
+    labels: torch.Tensor
+    networks: Networks
+    recipe: Recipe
+    precision: Precision
+
+    def train(self) -> tuple[nn.Module, Curves]:
+        """The trained imputer, and every network's loss at each step."""
+        data_generator, first = self.train_generators()
+        imputer, second = self.train_imputer(data_generator)
+        return imputer, first | second
+
+    def train_generators(self) -> tuple[nn.Module, Curves]:
+        """Stage 1: generated cells under generated masks should pass for observed cells."""
+        data_generator, mask_generator = self._new(self.networks.data_generator, self.networks.mask_generator)
+        data_critic, mask_critic = self._new(self.networks.critic, self.networks.critic)
+        generators = Learner([data_generator, mask_generator], self.recipe.generator_rate, FIRST_STAGE_BETAS)
+        critics = Learner([data_critic, mask_critic], self.recipe.generator_rate, FIRST_STAGE_BETAS)
+        batches = self._batches()
+
+        def step() -> torch.Tensor:
+            for batch, last in batches():
+                with torch.set_grad_enabled(last):
+                    cells = self._generate(data_generator, batch.label).sigmoid()
+                    mask = soft_mask(self._generate(mask_generator, batch.label))
+                    # The same values as `mask`, but only ALPHA of the gradient, so one backward pass serves both.
+                    masked = cells * torch.lerp(mask.detach(), mask, ALPHA)
+                data_critic_loss = _critic_loss(data_critic, batch.values, masked, batch.label)
+                mask_critic_loss = _critic_loss(mask_critic, batch.mask, mask, batch.label)
+                critics.descend(data_critic_loss + mask_critic_loss)
+
+            if self.recipe.zero_weight is None:
+                error = mse_loss(masked, batch.values)
+            else:
+                error = weighted_error(cells, batch.values, batch.mask.clamp(min=self.recipe.zero_weight))
+            data_loss = error + self._adversarial(data_critic, masked, batch.label)
+            mask_loss = mse_loss(mask, batch.mask) + self._adversarial(mask_critic, mask, batch.label)
+            generators.descend(data_loss + mask_loss)
+            return torch.stack([data_loss, mask_loss, data_critic_loss, mask_critic_loss])
+
+        return data_generator, self._run(step, "data generator", "mask generator", "data critic", "mask critic")
+
+    def train_imputer(self, data_generator: nn.Module) -> tuple[nn.Module, Curves]:
+        """Stage 2: observed cells with their zeros filled should pass for the frozen generator's cells."""
+        imputer, critic = self._new(self.networks.imputer, self.networks.critic)
+        imputing = Learner([imputer], self.recipe.imputer_rate, SECOND_STAGE_BETAS)
+        judging = Learner([critic], self.recipe.imputer_rate, SECOND_STAGE_BETAS)
+        batches = self._batches()
+
+        def step() -> torch.Tensor:
+            for batch, last in batches():
+                with torch.no_grad():
+                    complete = self._generate(data_generator, batch.label).sigmoid()
+                shown = self._hide_some(batch.mask)
+                with torch.set_grad_enabled(last):
+                    guess = self._logits(imputer, batch.values, shown, batch.label).sigmoid()
+                    filled = torch.lerp(guess, batch.values, batch.mask)
+                judging_loss = _critic_loss(critic, complete, filled, batch.label)
+                judging.descend(judging_loss)
+
+            loss = mse_loss(filled, complete) + self._adversarial(critic, filled, batch.label)
+            if self.recipe.hidden_share:
+                hidden_error = weighted_error(guess, batch.values, batch.mask - shown)
+                loss = loss + self.recipe.reconstruction_weight * hidden_error
+            imputing.descend(loss)
+            return torch.stack([loss, judging_loss])
+
+        return imputer, self._run(step, "imputer", "imputer critic")
+
+    def _new(self, *builders: Callable[[], nn.Module]) -> list[nn.Module]:
+        with self.values.device:
+            return [build() for build in builders]
+
+    def _run(self, step: Callable[[], torch.Tensor], *names: str) -> Curves:
+        losses = repeat(step, self.recipe.steps(len(self.values)), self.values.device)
+        return dict(zip(names, losses.T, strict=True))
+
+    def _batches(self) -> Callable[[], Iterator[tuple[Batch, bool]]]:
+        """Shuffle a whole stage beforehand. Each call then gives one step's batches, and says which is the last."""
+        cells, device = len(self.values), self.values.device
+        shape = (self.recipe.steps(cells), self.recipe.critic_steps, self.recipe.batch_size)
+        draws = shape[0] * shape[1] * shape[2]
+        order = torch.rand(draws // cells + 1, cells, device=device).argsort().flatten()[:draws].view(shape)
+        position = torch.zeros(1, dtype=torch.long, device=device)
+
+        def batches() -> Iterator[tuple[Batch, bool]]:
+            chosen = order.index_select(0, position)[0]
+            position.add_(1)
+            for number, rows in enumerate(chosen.unbind(), start=1):
+                values = self.values.index_select(0, rows)
+                yield Batch(values, values.sign(), self.labels.index_select(0, rows)), number == len(chosen)
+
+        return batches
+
+    def _hide_some(self, mask: torch.Tensor) -> torch.Tensor:
+        if not self.recipe.hidden_share:
+            return mask
+        # One draw a gene, shared by the batch: a draw an entry would cost more than the networks do.
+        return mask * (torch.rand_like(mask[0]) >= self.recipe.hidden_share).float()
+
+    def _logits(self, network: nn.Module, *inputs: torch.Tensor) -> torch.Tensor:
+        with mixed_precision(self.precision, self.values.device):
+            return network(*inputs).float()
+
+    def _generate(self, generator: nn.Module, label: torch.Tensor) -> torch.Tensor:
+        return self._logits(generator, torch.randn(len(label), NOISE_SIZE, device=label.device), label)
+
+    def _adversarial(self, critic: nn.Module, fake: torch.Tensor, label: torch.Tensor) -> torch.Tensor:
+        return self.recipe.adversarial_weight * (1 - critic(fake, label).mean())
+
+
+def soft_mask(logits: torch.Tensor) -> torch.Tensor:
+    """A sigmoid stretched past 0 and 1 and clipped, so that it can reach both."""
+    stretched = (logits / MASK_TEMPERATURE).sigmoid() * (1 + 2 * MASK_STRETCH) - MASK_STRETCH
+    return nn.functional.hardtanh(stretched, 0, 1)
+
+
+def weighted_error(guess: torch.Tensor, values: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+    return (mse_loss(guess, values, reduction="none") * weights).sum() / weights.sum().clamp(min=1)
+
+
+def _critic_loss(critic: nn.Module, real: torch.Tensor, fake: torch.Tensor, label: torch.Tensor) -> torch.Tensor:
+    # Critics stay in float32: on a batch this small, casting their weights costs more than it saves.
+    return critic_loss(lambda values: critic(values, label), real, fake)
