@@ -22,7 +22,6 @@ METHOD = Method(
     gives="own",
     output="both",
     gpu=True,
-    slow=True,
     packages=("scalex",),
     citation="Xiong et al. 2022, Nature Communications, doi:10.1038/s41467-022-33758-z",
 )
@@ -36,7 +35,7 @@ def run(problem: Problem, context: Context, *, steps: int = 30_000) -> Output:
     if len(problem.batches) < STEP_CELLS:
         raise SkipError(f"SCALEX trains on {STEP_CELLS} cells at a time, and there are only {len(problem.batches)}")
 
-    largest = np.bincount(problem.batches).argmax(keepdims=True)
+    largest = np.bincount(problem.batches).argmax(axis=0, keepdims=True)
     with (
         quiet(),
         only_given_device(context),
