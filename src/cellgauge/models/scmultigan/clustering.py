@@ -1,11 +1,12 @@
 """Labels for cells that have none, found in a way that dropout noise does not sway.
 
-Cells are seen in two views. One is plain log expression, where a zero is evidence, as in UMI data. The other treats
-dropouts as missing, and keeps only how far each trusted value lies from its gene's level. A component of either view
-counts by how far it rises above the same view with each gene shuffled, so a view that holds only noise drops out.
+Cells can be seen in two views. In standardised log expression a zero is evidence, as it is in UMI data. The other view
+treats dropouts as missing, and keeps only how far each trusted value lies from its gene's level. The cells are
+clustered in the view whose leading components rise further above those of the same view with each gene shuffled.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
@@ -17,89 +18,106 @@ MAX_CELLS = 3000
 VIEW_GENES = 2000
 COMPONENTS = 30
 POWER_STEPS = 6
-DROPOUT_SHARE = 0.05  # A value below this share of its gene's mean non-zero value is taken for a dropout.
-LEAST_WEIGHT = 1e-3  # Leaves something to split by when nothing rises above the noise.
+DROPOUT_SHARE = 0.1  # A value below this share of its gene's typical count is taken for a dropout.
+LARGEST_RESIDUAL = 10.0
+LEAST_SIGNAL_SHARE = 1e-4  # Leaves something to split by when nothing rises above the noise.
 
 
 @dataclass(frozen=True)
 class View:
-    """Some genes' distances from their `levels`, where a value at or below the gene's floor counts as missing."""
+    """Some genes' log expression, centred and scaled. With `floors`, a value at or below its gene's is missing."""
 
+    total: float
     genes: np.ndarray
-    floors: np.ndarray
     levels: np.ndarray
+    spreads: np.ndarray
+    floors: np.ndarray | None
 
-    def residuals(self, logged: np.ndarray) -> np.ndarray:
-        values = logged[:, self.genes]
+    def residuals(self, counts: Matrix) -> np.ndarray:
+        values = dense(to_log(counts[:, self.genes], size_factors(counts, self.total)))
+        residuals = ((values - self.levels) / self.spreads).clip(-LARGEST_RESIDUAL, LARGEST_RESIDUAL)
+        if self.floors is None:
+            return residuals
+        # Dropouts make a cell's total noisy, which shifts all its values together.
         trusted = values > self.floors
-        residuals = (values - self.levels) * trusted
-        depth = residuals.sum(axis=1, keepdims=True) / trusted.sum(axis=1, keepdims=True, dtype=np.float32).clip(1)
-        return (residuals - depth) * trusted
+        return (residuals - _mean_where(residuals, trusted, axis=1)[:, None]) * trusted
 
 
 @dataclass(frozen=True)
 class Clusters:
     """Fitted clusters, to which any cells with the same genes can be assigned."""
 
-    total: float
-    views: list[View]
-    loadings: list[np.ndarray]
+    view: View
+    loadings: np.ndarray
     centres: np.ndarray
 
     def assign(self, counts: Matrix) -> np.ndarray:
         """Each cell's nearest cluster."""
-        blocks = (_logged(counts[rows], self.total) for rows in row_blocks(*counts.shape))
-        return np.concatenate([vq(_embed(block, self.views, self.loadings), self.centres)[0] for block in blocks])
+        blocks = (self.view.residuals(counts[rows]) @ self.loadings for rows in row_blocks(*counts.shape))
+        return np.concatenate([vq(block, self.centres)[0] for block in blocks])
+
+
+class Structure(NamedTuple):
+    clarity: float
+    view: View
+    loadings: np.ndarray
+    embedding: np.ndarray
 
 
 def fit_clusters(counts: Matrix, count: int, seed: int = 0) -> Clusters:
     """At most `count` clusters by Ward's linkage, from at most `MAX_CELLS` random cells."""
     rng = np.random.default_rng(seed)
     counts = counts[np.sort(rng.permutation(counts.shape[0])[:MAX_CELLS])]
-    total = float(np.median(size_factors(counts, 1.0)))
-    logged = _logged(counts, total)
-    typical = np.expm1(logged).sum(axis=0) / np.count_nonzero(logged, axis=0).astype(np.float32).clip(1)
-    views = [_view(logged, np.full_like(typical, -1)), _view(logged, np.log1p(DROPOUT_SHARE * typical))]
-    loadings = [_signal_loadings(view.residuals(logged), rng) for view in views]
-    embedding = _embed(logged, views, loadings)
+    structures = (_structure(view, counts, count, rng) for view in _views(counts))
+    _, view, loadings, embedding = max(structures, key=lambda structure: structure.clarity)
     found = fcluster(ward(embedding), count, "maxclust") if len(embedding) > 1 else np.ones(1)
     centres = np.stack([embedding[found == cluster].mean(axis=0) for cluster in np.unique(found)])
-    return Clusters(total, views, loadings, centres)
+    return Clusters(view, loadings, centres)
 
 
-def _logged(counts: Matrix, total: float) -> np.ndarray:
-    return dense(to_log(counts, size_factors(counts, total)))
+def _views(counts: Matrix) -> tuple[View, View]:
+    total = float(np.median(size_factors(counts, 1.0)))
+    logged = dense(to_log(counts, size_factors(counts, total)))
 
+    spreads = logged.std(axis=0)
+    genes = _largest(spreads)
+    plain = View(total, genes, logged.mean(axis=0)[genes], np.where(spreads > 0, spreads, 1)[genes], None)
 
-def _embed(logged: np.ndarray, views: list[View], loadings: list[np.ndarray]) -> np.ndarray:
-    return np.hstack([view.residuals(logged) @ axes for view, axes in zip(views, loadings, strict=True)])
-
-
-def _view(logged: np.ndarray, floors: np.ndarray) -> View:
-    """The view of the genes whose trusted values vary most."""
+    floors = np.log1p(DROPOUT_SHARE * _typical_counts(np.expm1(logged)))
     trusted = logged > floors
-    values = logged * trusted
-    sums = values.sum(axis=0)
-    levels = sums / trusted.sum(axis=0, dtype=np.float32).clip(1)
-    variation = np.einsum("cg,cg->g", values, values) - sums * levels
-    genes = np.sort(np.argsort(-variation, kind="stable")[:VIEW_GENES])
-    return View(genes, floors[genes], levels[genes])
+    levels = _mean_where(logged, trusted, axis=0)
+    genes = _largest((np.square(logged - levels) * trusted).sum(axis=0))
+    return plain, View(total, genes, levels[genes], np.ones(len(genes), np.float32), floors[genes])
 
 
-def _signal_loadings(residuals: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Genes × components, giving scores in units of the noise, each shrunk by the share of it that is noise."""
+def _largest(variation: np.ndarray) -> np.ndarray:
+    return np.sort(np.argsort(-variation, kind="stable")[:VIEW_GENES])
+
+
+def _mean_where(values: np.ndarray, chosen: np.ndarray, axis: int) -> np.ndarray:
+    return (values * chosen).sum(axis=axis) / chosen.sum(axis=axis, dtype=np.float32).clip(1)
+
+
+def _typical_counts(counts: np.ndarray) -> np.ndarray:
+    """Each gene's mean, with the values weighted by themselves, so that neither zeros nor stray counts lower it."""
+    sums = counts.sum(axis=0)
+    return np.einsum("cg,cg->g", counts, counts) / np.where(sums > 0, sums, 1)
+
+
+def _structure(view: View, counts: Matrix, count: int, rng: np.random.Generator) -> Structure:
+    """The view's components, each shrunk by its share of noise, and how clearly they could hold `count` clusters."""
+    residuals = view.residuals(counts)
     strengths, axes = _leading_components(residuals, rng)
-    noise = _leading_components(rng.permuted(residuals, axis=0), rng)[0][0]
-    if noise == 0:
-        return np.zeros_like(axes)
-    signal_share = 1 - (noise / strengths.clip(noise)) ** 2
-    return axes * np.sqrt(signal_share).clip(LEAST_WEIGHT) / noise
+    noise, _ = _leading_components(rng.permuted(residuals, axis=0), rng)
+    signal_shares = 1 - (noise[-1] / strengths) ** 2
+    loadings = axes * np.sqrt(signal_shares.clip(LEAST_SIGNAL_SHARE))
+    return Structure(strengths[: max(1, count - 1)].mean() / noise[0], view, loadings, residuals @ loadings)
 
 
 def _leading_components(matrix: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Singular values and right vectors, by subspace iteration (Halko et al. 2011)."""
+    """Singular values, kept above zero, and right vectors, by subspace iteration (Halko et al. 2011)."""
     basis = rng.standard_normal((len(matrix), min(COMPONENTS, *matrix.shape)), dtype=np.float32)
     for _ in range(POWER_STEPS):
         basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
     _, strengths, axes = np.linalg.svd(basis.T @ matrix, full_matrices=False)
-    return strengths, axes.T
+    return strengths.clip(1e-6), axes.T
