@@ -39,6 +39,7 @@ def assemble(entry: Entry, paths: Paths) -> AnnData:
         raise InputError("The dataset has no cells left. Check its `keep` and `celltype` keys.")
     if entry.get("distinct"):
         distinct = _distinct_rows(data)
+        data.obs_names = pd.RangeIndex(data.n_obs).astype(str)  # AnnData warns of repeats, which are settled below.
         data, names = data[distinct].copy(), names[distinct]
     data.obs_names = _unique_cells(names, data.obs["batch"])
     return data
@@ -55,7 +56,7 @@ def _load_part(part: Entry, paths: Paths) -> AnnData:
         cells = cells[kept_cells]
         described = _describe(cells, part)
         data.obs = cells.assign(batch=described["batch"].array)
-        restore_counts(data, part.get("scale", {}))
+        restore_counts(data, part.get("scale", {}), stored.uns.get("other_layers", ()))
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
     data.obs = described

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import shutil
 import time
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pooch
 
@@ -38,7 +39,7 @@ def fetch_files(entry: Entry, folder: Path, mirror: Path | None = None) -> dict[
 
 
 def _copy(file: Entry, source: Path, target: Path) -> None:
-    if not checksum(file):
+    if not checksum(file) and target.resolve() != source.resolve():
         target.unlink(missing_ok=True)  # Nothing would show that an earlier copy differs from the mirror's.
     try:
         _retrieve(str(source), file, target, lambda path, output, _: shutil.copyfile(path, output))
@@ -47,10 +48,9 @@ def _copy(file: Entry, source: Path, target: Path) -> None:
 
 
 def _download(file: Entry, target: Path) -> None:
-    attempt = partial(_retrieve, file["url"], file, target, _http_get)
     for pause in (*RETRY_PAUSES, None):
         try:
-            return attempt()
+            return _retrieve(file["url"], file, target, _http_get)
         except (OSError, ValueError) as error:
             if pause is None:
                 raise InputError(
@@ -59,7 +59,7 @@ def _download(file: Entry, target: Path) -> None:
             time.sleep(pause)
 
 
-def _retrieve(source: str, file: Entry, target: Path, downloader: object) -> None:
+def _retrieve(source: str, file: Entry, target: Path, downloader: Callable[..., Any]) -> None:
     """pooch writes to a temporary file, and moves it into place only if its checksum is right."""
     pooch.retrieve(source, checksum(file), fname=target.name, path=target.parent, downloader=downloader)
 

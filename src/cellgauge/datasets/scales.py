@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from anndata import AnnData
@@ -14,15 +16,16 @@ LOG_OF_BASE = {"ln": 1.0, "log2": np.log(2), "log10": np.log(10)}
 LARGEST_LOG_VALUE = 20.0  # log2(1 + a million), the most that a share of a million can reach.
 
 
-def restore_counts(data: AnnData, scale: Entry) -> None:
-    """Undoes the declared scale in place."""
+def restore_counts(data: AnnData, scale: Entry, other_layers: Sequence[str] = ()) -> None:
+    """Undoes the declared scale in place. A refusal offers the file's `other_layers`."""
+    remedy = "Choose a layer of counts" + (f" (the file also has {', '.join(other_layers)})" if other_layers else "")
     kind, values = scale.get("kind", "counts"), data.X.data
     if not np.isfinite(values).all():
         raise InputError(f"{np.count_nonzero(~np.isfinite(values)):,} values are missing or infinite.")
     if (values < 0).any():
-        raise InputError("Some values are negative, so the matrix is scaled or corrected. Choose one of counts.")
+        raise InputError(f"Some values are negative, so the matrix is scaled or corrected. {remedy}.")
     if kind == "counts":
-        _refuse_logs(data)
+        _refuse_logs(data, remedy)
     elif kind in LOG_OF_BASE:
         if values.max(initial=0) > 2 * LARGEST_LOG_VALUE:
             raise InputError(f"The scale is declared as {kind}, but the values reach {values.max():g}.")
@@ -35,12 +38,12 @@ def restore_counts(data: AnnData, scale: Entry) -> None:
     data.X.data = np.multiply(values, scale.get("times", 1), dtype=np.float32)
 
 
-def _refuse_logs(data: AnnData) -> None:
+def _refuse_logs(data: AnnData, remedy: str) -> None:
     """Counts may be fractional, but a batch whose values are mostly fractional and all small has been logged."""
     for batch, rows in data.obs.groupby("batch", observed=True).indices.items():
         values = data.X[rows].data
         if len(values) and values.max() < LARGEST_LOG_VALUE and np.mean(values != np.rint(values)) > 0.5:
             raise InputError(
                 f"The values of batch {batch!r} look like logarithms: fractional, and at most {values.max():.3g}. "
-                "Choose a layer of counts, or set the scale's kind (`linear` takes the values as they are)."
+                f"{remedy}, or set the scale's kind (`linear` takes the values as they are)."
             )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -68,16 +67,15 @@ class _DataConverter(SimpleConverter):
         return super()._convert_next(data)
 
 
-@lru_cache(maxsize=1)  # A matrix and its annotations often share a file.
-def _parse(path: Path, modified: int) -> Any:
-    constructors = {"factor": DEFAULT_CLASS_MAP["factor"], "ordered": DEFAULT_CLASS_MAP["ordered"]}
+def _parse(path: Path) -> Any:
+    constructors: Any = {name: DEFAULT_CLASS_MAP[name] for name in ("factor", "ordered")} | {"data.frame": _Frame}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # One for each R class that is read as plain slots.
-        return _DataConverter(constructors | {"data.frame": _Frame}).convert(rdata.parser.parse_file(path))
+        return _DataConverter(constructors).convert(rdata.parser.parse_file(path))
 
 
 def _find(path: Path, element: str | None) -> Any:
-    value = _parse(path, path.stat().st_mtime_ns)
+    value = _parse(path)
     steps = element.split("/") if element else []
     while isinstance(value, dict):
         if len(value) == 1 and not (steps and steps[0] in value):
@@ -92,18 +90,22 @@ def _find(path: Path, element: str | None) -> Any:
 
 
 def _matrix(value: Any) -> tuple[Any, Any, Any]:
-    """A dense or sparse matrix, with the names of its rows and columns, or None for names it lacks."""
+    """A dense or sparse matrix, with the names of its rows and columns. Names that it lacks are numbers from 1."""
     if isinstance(value, _Frame):
-        return value.table.to_numpy(np.float32), value.table.index, value.table.columns
-    if isinstance(value, SimpleNamespace) and hasattr(value, "x") and hasattr(value, "i"):
-        shape = tuple(value.Dim)
-        if hasattr(value, "p"):
-            return sparse.csc_matrix((value.x, value.i, value.p), shape), *value.Dimnames
-        return sparse.coo_matrix((value.x, (value.i, value.j)), shape), *value.Dimnames
-    if getattr(value, "ndim", 0) != 2:
+        matrix, names = value.table.to_numpy(np.float32), value.table.axes
+    elif isinstance(value, SimpleNamespace) and {"x", "i", "p"} <= vars(value).keys():
+        matrix, names = sparse.csc_matrix((value.x, value.i, value.p), tuple(value.Dim)), value.Dimnames
+    elif isinstance(value, SimpleNamespace) and {"x", "i", "j"} <= vars(value).keys():
+        matrix, names = sparse.coo_matrix((value.x, (value.i, value.j)), tuple(value.Dim)), value.Dimnames
+    elif getattr(value, "ndim", 0) == 2:
+        matrix = np.ma.filled(np.asanyarray(value).astype(np.float32), np.nan)
+        names = [value.indexes.get(axis) for axis in value.dims] if hasattr(value, "dims") else [None, None]
+    else:
         raise InputError("The R object is not a matrix, a data frame, a Seurat object or a SingleCellExperiment.")
-    names = [value.coords[axis].values if axis in value.coords else None for axis in getattr(value, "dims", ())]
-    return np.ma.filled(np.asanyarray(value).astype(np.float32), np.nan), *(names or (None, None))
+    rows, columns = (
+        range(1, size + 1) if given is None else given for given, size in zip(names, matrix.shape, strict=True)
+    )
+    return matrix, rows, columns
 
 
 def _from_seurat(seurat: SimpleNamespace, assay: str | None, layer: str) -> AnnData:

@@ -29,7 +29,8 @@ Line: TypeAlias = tuple[int, str]
 
 DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 SEPARATORS = "\t,; "
-MISSING = ("", "NA", "NaN", "nan")
+MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan")
+TOTALS = ("total", "totals", "sum", "grand total")
 
 
 def read_table(
@@ -57,9 +58,13 @@ def read_table(
     skip_first, skip_last
         How many lines to leave out at each end, not counting blank ones.
     """
+    if name_column > max(1, name_columns):
+        raise InputError(f"name_column is {name_column}, but name_columns is only {name_columns}.")
     with _open_text(path) as stream:
         lines = _trimmed(_lines(stream), skip_first, skip_last)
         headings, separator, lines = _split_header(path, lines, separator, header)
+        lines = ((number, text.rstrip(separator)) for number, text in lines)  # Scripts often end lines with one.
+        headings = headings[:-1] if headings[-1:] == [""] else headings
         labels = [_fields(text, separator)[name_columns:] for _, text in islice(lines, len(label_rows))]
         first = next(lines, None)
         if first is None:
@@ -69,7 +74,8 @@ def read_table(
             raise InputError(f"{path}, line {first[0]}: no numbers follow the name. Set the separator.")
         if header and len(headings) not in (width, width + name_columns):
             raise InputError(
-                f"{path}: the header has {len(headings)} fields, but line {first[0]} has {width + name_columns}."
+                f"{path}: the header has {len(headings)} fields, but line {first[0]} has {width + name_columns}. "
+                "If lines stand above the header, set `skip_first`."
             )
         lines, names, blocks = chain([first], lines), [], []
         while block := list(islice(lines, max(1, BLOCK_ENTRIES // width))):
@@ -77,6 +83,8 @@ def read_table(
             blocks.append(sparse.csr_matrix(records["numbers"]))
             if name_columns:
                 names += [name.strip() for name in records["text"][:, name_column - 1]]
+    _check_names(path, names, "row", "`name_columns` and `skip_last`")
+    _check_names(path, headings[-width:], "column", "`header`")
     matrix = sparse.vstack(blocks, format="csr")
     down = pd.DataFrame(index=names or _numbered(rows, matrix.shape[0]))
     columns = headings[-width:] or _numbered("cells" if rows == "genes" else "genes", width)
@@ -99,7 +107,11 @@ def read_frame(path: Path, *, separator: str | None = None, header: bool = True)
     for number, fields in records:
         _check_width(path, number, fields, len(headings))
     frame = pd.DataFrame([fields for _, fields in records], columns=headings)
-    return frame.mask(frame.isin(MISSING))
+    frame = frame.mask(frame.isin(MISSING))
+    frame = frame.loc[:, (frame.columns != "") | frame.notna().any()]
+    if frame.columns.has_duplicates:
+        raise InputError(f"{path}: the header repeats {frame.columns[frame.columns.duplicated()][0]!r}.")
+    return frame
 
 
 @contextmanager
@@ -180,6 +192,19 @@ def _check_numbers(path: Path, number: int, fields: Sequence[str]) -> None:
                 f"{path}, line {number}: {field!r} is not a number. Every entry needs one, with a point for decimals "
                 "and no thousands separator."
             ) from None
+
+
+def _check_names(path: Path, names: Sequence[str], kind: str, options: str) -> None:
+    """Catches tables whose numbers all parse, but are not all the expression of a named gene in a named cell."""
+    if "" in names:
+        problem = f"{kind} {names.index('') + 1} has no name"
+    elif names and names[-1].lower() in TOTALS:
+        problem = f"the last {kind}, {names[-1]!r}, holds totals"
+    elif len(set(names)) < 0.9 * len(names) and pd.notna(pd.to_numeric(names, errors="coerce")).all():
+        problem = f"the {kind} names are repeating numbers, so they are probably counts"
+    else:
+        return
+    raise InputError(f"{path}: {problem}. Correct the file, or see {options}.")
 
 
 def _numbered(things: str, count: int) -> list[str]:

@@ -51,7 +51,7 @@ class Splat:
     path_sigma: float = 0.8
 
     def __post_init__(self) -> None:
-        if np.size(self.dropout_midpoint) not in (1, len(self.batches)):
+        if isinstance(self.dropout_midpoint, Sequence) and len(self.dropout_midpoint) != len(self.batches):
             raise InputError("Give one dropout_midpoint, or one for each batch.")
         if self.path_from is not None and (
             len(self.path_from) != len(self.groups) or any(start > path for path, start in enumerate(self.path_from))
