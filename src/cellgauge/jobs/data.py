@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cellgauge.datasets.catalog import local_files
+from cellgauge.errors import InputError
 from cellgauge.jobs.files import DATASET_FILE
 from cellgauge.jobs.records import read_record
 
@@ -19,10 +20,12 @@ def download(entry: Mapping[str, Any], folder: str, mirror: str | None) -> dict[
 def load(entry: Mapping[str, Any], downloads: str | None, folder: str) -> dict[str, Any]:
     from cellgauge.datasets.load import load_dataset
 
+    fetched = read_record(downloads) if downloads else {"status": "ok", "checksums": {}}
+    if fetched["status"] != "ok":
+        raise InputError(fetched["reason"])
     dataset = load_dataset(entry, Path(downloads or folder))
     dataset.write_h5ad(Path(folder, DATASET_FILE))
-    checksums = read_record(downloads)["checksums"] if downloads else {}
-    checksums |= {path.name: _sha256(path) for path in local_files(entry) if path.is_file()}
+    checksums = fetched["checksums"] | {path.name: _sha256(path) for path in local_files(entry) if path.is_file()}
     return {"shape": dataset.shape, "checksums": checksums}
 
 

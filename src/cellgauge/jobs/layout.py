@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData, read_h5ad
 
-from cellgauge.jobs.files import LAYOUT_FILE, OUTPUT_FILE, PROBLEM_FILE, TRUTH_FILE
+from cellgauge.jobs.details import write_detail
+from cellgauge.jobs.files import OUTPUT_FILE, PROBLEM_FILE, TRUTH_FILE
 from cellgauge.jobs.records import read_record
 from cellgauge.matrices import principal_components, to_log
 from cellgauge.problems.labels import true_labels
@@ -40,7 +41,7 @@ def lay_out(
             x, y = (_tsne(points) if kind == "tsne" else _umap(points)).T
             tables.append(cells.assign(method=run["method"], labels=run["labels"], kind=kind, x=x, y=y))
     table = pd.concat(tables)[COLUMNS] if tables else pd.DataFrame(columns=COLUMNS)
-    table.to_csv(Path(folder, LAYOUT_FILE), sep="\t", index=False, float_format="%.3f")
+    write_detail(table, folder, "layout")
     return {}
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from anndata import read_h5ad
 
+from cellgauge.jobs.details import write_detail
 from cellgauge.jobs.files import DATASET_FILE, PROBLEM_FILE, TRUTH_FILE
 from cellgauge.jobs.records import read_record
 from cellgauge.problems.labels import labelling
@@ -20,6 +21,8 @@ def write_problem(
     problem, truth = prepare(read_h5ad(Path(dataset, DATASET_FILE)), Recipe(**recipe), samples)
     problem.write_h5ad(Path(problem_folder, PROBLEM_FILE))
     truth.write_h5ad(Path(truth_folder, TRUTH_FILE))
+    composition = truth.obs.groupby(["batch", "celltype"], observed=True).size().reset_index(name="cells")
+    write_detail(composition, truth_folder, "composition")
     return {"shape": problem.shape, "zero_share": 1 - problem.X.nnz / (problem.n_obs * problem.n_vars)}
 
 

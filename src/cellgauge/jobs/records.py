@@ -19,4 +19,8 @@ def write_record(folder: Path, record: Mapping[str, Any]) -> None:
 
 
 def has_failed(folder: Path | str) -> bool:
-    return Path(folder, RECORD_FILE).exists() and read_record(folder)["status"] in FAILURES
+    """Whether the stage has run and failed, in whole or in one of its scores."""
+    if not Path(folder, RECORD_FILE).exists():
+        return False
+    record = read_record(folder)
+    return any(part["status"] in FAILURES for part in (record, *record.get("scores", ())))

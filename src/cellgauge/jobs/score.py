@@ -8,7 +8,8 @@ from typing import Any
 from anndata import read_h5ad
 
 from cellgauge.jobs.child import describe
-from cellgauge.jobs.files import DETAIL_SUFFIX, OUTPUT_FILE, PROBLEM_FILE, TRUTH_FILE
+from cellgauge.jobs.details import write_detail
+from cellgauge.jobs.files import OUTPUT_FILE, PROBLEM_FILE, TRUTH_FILE
 from cellgauge.problems.labels import labelling
 from cellgauge.scoring.contract import Detail, Evidence, Protocol, Score
 from cellgauge.scoring.registry import find_scorer
@@ -36,7 +37,7 @@ def score(
     for name, options in scorers.items():
         try:
             results = list(find_scorer(task, name).score(evidence, **options))
-        except Exception as error:  # noqa: BLE001 - recorded, and the other scorers go on
+        except Exception as error:
             outcome = describe(error)
             if outcome.pop("exhausted", False):
                 raise
@@ -45,9 +46,7 @@ def score(
         rows += _rows((result for result in results if isinstance(result, Score)), protocols)
         for result in results:
             if isinstance(result, Detail):
-                result.table.to_csv(
-                    Path(folder, result.name + DETAIL_SUFFIX), sep="\t", index=False, float_format="%.5g"
-                )
+                write_detail(result.table, folder, result.name)
     return {"scores": rows}
 
 

@@ -4,7 +4,7 @@ import logging
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -26,16 +26,17 @@ def log_to(path: str) -> None:
     logging.getLogger("cellgauge").setLevel(logging.INFO)
 
 
-def run_stage(work: Work, folders: Iterable[str], needs: Iterable[str], resources: Mapping[str, Any]) -> None:
-    """Let `work` fill `folders`, and leave a record in each. Unless it succeeds, they hold nothing else.
+def run_stage(job: Any, work: Work, needs: Iterable[str | None] = ()) -> None:
+    """Let `work` fill a Snakemake job's output folders, and leave a record in each. If it fails, they hold only that.
 
     It is skipped if a stage that it `needs` did not succeed. If it runs out of time or memory while Snakemake has
     `retries_left`, the job fails instead, and is started again with more.
     """
-    paths = [Path(folder) for folder in folders]
+    log_to(job.log[0])
+    resources, paths = job.resources, [Path(folder) for folder in job.output]
     for path in paths:
         path.mkdir(parents=True, exist_ok=True)
-    unmet = [record for record in map(read_record, needs) if record["status"] != "ok"]
+    unmet = [record for record in map(read_record, filter(None, needs)) if record["status"] != "ok"]
     if unmet:
         record = {"status": "skipped", "reason": unmet[0]["reason"]}
     else:

@@ -1,0 +1,265 @@
+# Every shipped experiment, on the small datasets. A preset lists those it runs, and may change their data or size.
+experiments:
+  demo_pancreas:
+    task: integration
+    dataset: pancreas_donors
+    stands_for: pancreas
+    methods: [uncorrected, imaae, mnn, harmony, combat, label-mean, label-transfer]
+    protocols: [all, hidden, spoiled]
+    seeds: [0, 1]
+  demo_splatter:
+    task: imputation
+    dataset: splatter
+    stands_for: splatter
+    methods: [raw, scmultigan, enhance, magic, gene-mean, label-fill, diffusion]
+    protocols: [all, random, none]
+    scorers: {accuracy: {}, sc3: {}}
+    seeds: [0, 1]
+  demo_cidr:
+    task: imputation
+    dataset: cidr
+    stands_for: cidr
+    methods: [full, raw, scmultigan, enhance, magic, gene-mean, label-fill]
+    scorers: {accuracy: {}, sc3: {}}
+    layouts: [umap]
+    seeds: [0]
+  demo_molecules:
+    task: imputation
+    dataset: pancreas_donors
+    stands_for: molecules_pancreas
+    cells: 1000
+    min_cells: 10
+    hold_out_molecules: 0.1
+    methods: [raw, scmultigan, enhance, magic, gene-mean, diffusion]
+    protocols: [none]
+    scorers: {molecules: {}}
+    seeds: [0]
+
+  # IMAAE: closed sets, under the paper's protocol and the fair ones.
+  pancreas:
+    task: integration
+    dataset: pancreas_five_technologies
+    min_genes: 0 # The subset holds 2,000 genes, so the paper's filter would empty it.
+    methods: &with_published_schedule
+      - uncorrected
+      - imaae
+      - imaae-published
+      - scgen
+      - mnn
+      - imap
+      - scalex
+      - harmony
+      - combat
+      - scanorama
+      - scvi
+      - scanvi
+      - label-mean
+      - label-transfer
+    protocols: &every_protocol [all, hidden, spoiled, random, none]
+    scorers: &fair_scorers {paper: {}, within_type: {}, scib: {}}
+    layouts: [umap, tsne]
+    slow: true
+  pbmc:
+    task: integration
+    dataset: pbmc_3p_5p
+    methods: *with_published_schedule
+    protocols: *every_protocol
+    scorers: {<<: *fair_scorers, markers: {top: 4}}
+    layouts: [umap, tsne]
+    slow: true
+  donors:
+    task: integration
+    dataset: pancreas_donors
+    protocols: *every_protocol
+    scorers: *fair_scorers
+
+  # IMAAE: partial and open sets.
+  pbmc_subset1:
+    task: integration
+    dataset: pbmc_3p_5p
+    keep: {3p: [B, CD4 T], 5p: [CD4 T, CD4 naive T]}
+    scorers: {paper: {}, within_type: {}, separation: {types: [CD4 T, CD4 naive T]}}
+    slow: true
+  pbmc_subset2:
+    task: integration
+    dataset: pbmc_3p_5p
+    remove: {3p: [B, CD4 T, monocyte-CD14]}
+    slow: true
+  pbmc_subset3:
+    task: integration
+    dataset: pbmc_3p_5p
+    remove: {3p: [B]}
+    methods: [uncorrected, imaae-to-3p, mnn, combat, imap, label-mean]
+    scorers: {paper: {}, removed_type: {celltype: B, batch: 3p}}
+    slow: true
+  pancreas_subset:
+    task: integration
+    dataset: pancreas_five_technologies
+    min_genes: 0
+    remove:
+      indrop: [ductal, beta]
+      smartseq2: [acinar, beta]
+      celseq2: [acinar, delta]
+      celseq: [acinar, delta]
+      fluidigmc1: [acinar, delta]
+    methods: [uncorrected, imaae, imaae-small-anchor, autoencoder-alone, gan-alone, harmony, label-mean]
+
+  # IMAAE: its own settings.
+  pancreas_settings:
+    task: integration
+    dataset: pancreas_five_technologies
+    min_genes: 0
+    methods: [uncorrected, imaae, imaae-deviation, imaae-indrop, imaae-graph, label-mean]
+  pancreas_code:
+    task: integration
+    dataset: pancreas_five_technologies
+    min_genes: 0
+    methods: [uncorrected, imaae-code50, imaae-code10, harmony, scalex, label-mean]
+    layouts: [umap_code]
+    slow: true
+  integration_time:
+    task: integration
+    dataset: splat_atlas
+    min_genes: 0
+    sweep: {cells: [500, 1000, 2000, 4000]}
+    methods: [imaae, scgen, mnn, imap, scalex, harmony, scanorama, combat]
+    scorers: {}
+    layouts: []
+    seeds: [0]
+    timed: true
+
+  # scMultiGAN, Figure 3: accuracy.
+  splatter:
+    task: imputation
+    dataset: splatter
+    methods:
+      - raw
+      - scmultigan
+      - scmultigan-published
+      - enhance
+      - autoimpute
+      - deepimpute
+      - scimpute
+      - scigans
+      - magic
+      - gene-mean
+      - label-fill
+      - diffusion
+    protocols: *every_protocol
+    scorers: {accuracy: {}, sc3: {}}
+    slow: true
+  cellbench_masked:
+    task: imputation
+    dataset: cellbench_five_lines
+    cells: 300
+    random_genes: 2000
+    sweep: &masked_shares {mask_entries: [0.1, 0.3, 0.5, 0.7, 0.9]}
+    scorers: {accuracy: {}}
+    seeds: [0, 1]
+    slow: true
+  visium_masked:
+    task: imputation
+    dataset: visium
+    cells: 500
+    sweep: *masked_shares
+    scorers: {accuracy: {}}
+    seeds: [0, 1]
+
+  # Figure 4: likeness to bulk.
+  cellbench_bulk:
+    task: imputation
+    dataset: cellbench_five_lines
+    bulk: cellbench_bulk
+    cells: 400
+    random_genes: 5000
+    scorers: {bulk: {}}
+    seeds: [0, 1]
+    slow: true
+
+  # Figures 5 and S9: clusters.
+  cidr:
+    task: imputation
+    dataset: cidr
+    methods: &with_full_data
+      [full, raw, scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic, gene-mean, label-fill, diffusion]
+    scorers: {accuracy: {}, sc3: {}}
+    layouts: [umap]
+    seeds: [0, 1]
+  cidr_paper:
+    task: imputation
+    dataset: cidr_paper
+    layouts: [umap]
+    seeds: [0]
+  brain:
+    task: imputation
+    dataset: mouse_brain
+    cells: 800
+    min_cells: 10
+    protocols: *every_protocol
+    layouts: [umap]
+    slow: true
+  breast_cancer: {task: imputation, dataset: breast_cancer, layouts: [umap], seeds: [0, 1], slow: true}
+  melanoma: {task: imputation, dataset: melanoma, layouts: [umap]}
+
+  # Figure 6: differential expression. Figure 7: pseudotime.
+  esc:
+    task: imputation
+    dataset: esc
+    bulk: esc_bulk
+    min_cells: 1
+    scorers:
+      differential: {types: [DEC, H1], genes: [SOX2, CXCR4, HLX, PHYHIPL, ASB5, C7orf63, ALKBH8, KBTBD8]}
+    layouts: [umap]
+    seeds: [0, 1]
+    slow: true
+  time_course:
+    task: imputation
+    dataset: esc_time_course
+    scorers: {trajectory: {genes: [NANOG, POU5F1, ABCC9, DKK1]}}
+    slow: true
+
+  # Figures 8 and S13: platforms, training on part of the cells, and running time.
+  platform_10x: &platform {task: imputation, dataset: cellbench_10x, cells: 300, layouts: [umap], seeds: [0, 1], slow: true}
+  platform_celseq2: {<<: *platform, dataset: cellbench_celseq2, random_genes: 5000, min_cells: 3, slow: false}
+  platform_dropseq: {<<: *platform, dataset: cellbench_dropseq, random_genes: 5000, min_cells: 3, slow: false}
+  platform_rhapsody: {task: imputation, dataset: rhapsody, layouts: [umap], seeds: [0]}
+  platform_fb5p_seq: {task: imputation, dataset: fb5p_seq, layouts: [umap], seeds: [0]}
+  platform_mas_iso_seq: {task: imputation, dataset: mas_iso_seq, layouts: [umap], seeds: [0]}
+  part_trained:
+    task: imputation
+    dataset: mouse_brain
+    cells: 1000
+    min_cells: 10
+    train_on: 0.4
+    methods: [raw, scmultigan, deepimpute]
+    scorers: {sc3: {shares: [0.4, 0.6, 0.8, 1.0]}}
+    seeds: [0, 1]
+  imputation_time:
+    task: imputation
+    dataset: mouse_brain
+    random_genes: 4000
+    sweep: {cells: [250, 500, 1000, 2000]}
+    methods: [scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic]
+    protocols: [none]
+    scorers: {}
+    seeds: [0]
+    timed: true
+
+  # Imputation under the fair protocol: held-out molecules, and signal where there is none.
+  molecules_pancreas: &molecules
+    task: imputation
+    dataset: pancreas_donors
+    cells: 800
+    min_cells: 20
+    hold_out_molecules: 0.1
+    scorers: {molecules: {}}
+  molecules_pbmc: {<<: *molecules, dataset: pbmc_3p_5p}
+  false_signal_pancreas: &false_signal
+    task: imputation
+    dataset: pancreas_donors
+    cells: 800
+    random_genes: 6000
+    min_cells: 20
+    permute_genes: true
+    scorers: {false_signal: {}}
+  false_signal_pbmc: {<<: *false_signal, dataset: pbmc_3p_5p}

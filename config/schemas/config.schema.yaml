@@ -1,0 +1,115 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The workflow's configuration, after Snakemake has merged the shipped files with the user's.
+type: object
+additionalProperties: false
+properties:
+  preset:
+    description: The folder under results/. By default, the name of the last config file given, or demo.
+    allOf: [{$ref: "#/$defs/name"}, {not: {const: reference}}]
+  run:
+    description: The experiments to run. Nothing else is run or downloaded.
+    type: array
+    items: {type: string}
+    minItems: 1
+    uniqueItems: true
+  seeds: {$ref: "#/$defs/seeds"}
+  mirror:
+    description: A folder to take files from before the network is tried.
+    type: [string, "null"]
+  slow:
+    description: Whether slow methods run. With true, for one seed in the experiments marked slow.
+    enum: [false, true, everywhere]
+  gpu:
+    description: Whether training jobs ask for a GPU. Switch it off on a cluster that has none.
+    type: boolean
+  retry:
+    description: Start again whatever has failed or timed out.
+    type: boolean
+  limits:
+    type: object
+    additionalProperties: false
+    properties:
+      minutes: {description: A job's time on its first attempt., type: integer, minimum: 1}
+      memory_mb: {description: "A job's memory on its first attempt, before the data's share.", type: integer, minimum: 1}
+      attempts: {description: Each further attempt doubles both limits., type: integer, minimum: 1}
+  datasets:
+    description: The catalog.
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: dataset.schema.yaml}
+  figures:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: figure.schema.yaml}
+  claims:
+    type: object
+    additionalProperties: {$ref: claim.schema.yaml}
+  variants:
+    description: Methods under other names, with other settings.
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [method]
+      properties:
+        method: {type: string}
+        settings: {type: object}
+        departures: {description: Replaces what runs.tsv says of its settings., type: string}
+        slow: {type: boolean}
+  defaults:
+    type: object
+    additionalProperties: false
+    properties:
+      integration: {$ref: "#/$defs/experiment"}
+      imputation: {$ref: "#/$defs/experiment"}
+  experiments:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/experiment", required: [task, dataset]}
+
+$defs:
+  name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$"}
+  share: {type: [number, "null"], exclusiveMinimum: 0, exclusiveMaximum: 1}
+  count: {type: [integer, "null"], minimum: 2}
+  seeds: {type: array, items: {type: integer, minimum: 0}, minItems: 1, uniqueItems: true}
+  types_by_batch:
+    type: [object, "null"]
+    propertyNames: {type: string}
+    additionalProperties: {type: array, items: {type: string}}
+  experiment:
+    type: object
+    additionalProperties: false
+    properties:
+      task: {enum: [integration, imputation]}
+      dataset: {type: string}
+      bulk: {description: A dataset of bulk samples to score against., type: string}
+      stands_for: {description: The shipped experiment whose place it takes in figures and claims., type: string}
+      keep: {description: Only these types of these batches., $ref: "#/$defs/types_by_batch"}
+      remove: {description: Take these types out of these batches., $ref: "#/$defs/types_by_batch"}
+      cells: {description: A random sample of this many cells., $ref: "#/$defs/count"}
+      random_genes: {description: A random sample of this many genes., $ref: "#/$defs/count"}
+      min_genes: {description: Drop cells with fewer genes., type: integer, minimum: 0}
+      min_cells: {description: Drop genes seen in fewer cells., type: integer, minimum: 0}
+      variable_genes: {description: Keep this many variable genes., $ref: "#/$defs/count"}
+      mask_entries: {description: Set this share of the non-zero entries to zero., $ref: "#/$defs/share"}
+      hold_out_molecules: {description: Withhold this share of the molecules., $ref: "#/$defs/share"}
+      permute_genes: {description: Plant the false-signal test's null genes., type: boolean}
+      train_on: {description: Fit on this share of the cells., type: number, exclusiveMinimum: 0, maximum: 1}
+      draw: {description: The seed of the samples and of what is withheld., type: integer, minimum: 0}
+      sweep:
+        description: One experiment for each value of one key.
+        type: object
+        maxProperties: 1
+        propertyNames: {enum: [cells, mask_entries, hold_out_molecules, train_on]}
+        additionalProperties: {type: array, items: {type: number, exclusiveMinimum: 0}, minItems: 1, uniqueItems: true}
+      methods: {type: array, items: {type: string}, minItems: 1, uniqueItems: true}
+      protocols: {type: array, items: {enum: [all, hidden, spoiled, random, none]}, minItems: 1, uniqueItems: true}
+      scorers:
+        description: Scorers and their options. In a later config file, null switches one off.
+        type: object
+        additionalProperties: {type: [object, "null"]}
+      layouts: {type: array, items: {enum: [umap, tsne, umap_code]}, uniqueItems: true}
+      seeds: {$ref: "#/$defs/seeds"}
+      slow: {description: Slow methods run here under slow=true; in a sweep on its first value., type: boolean}
+      timed: {description: "Each run takes every core, so that its time means something.", type: boolean}

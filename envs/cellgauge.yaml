@@ -1,0 +1,6 @@
+# The Python packages come from requirements.txt, through cellgauge.post-deploy.sh.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip

@@ -1,0 +1,51 @@
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+
+from cellgauge.errors import InputError
+from cellgauge.jobs.summary import failure_summary
+from cellgauge.plan.config import checked_config
+from cellgauge.plan.manifest import manifest_of, result_folders, stages_to_retry
+from cellgauge.plan.preset import Preset
+from cellgauge.plan.demands import Demands
+from cellgauge.plan.runs import installation_notice
+from cellgauge.plan.sources import source_files
+from cellgauge.plan.wiring import Wiring, canonical
+
+try:
+    settings = checked_config(config, workflow.overwrite_configfiles, Path(workflow.basedir, "config", "schemas"))
+    preset = Preset(settings)
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+wiring = Wiring(preset)
+demands = Demands(preset, workflow.resource_settings.cores or 1)
+manifest = manifest_of(preset)
+RETRIES = settings["limits"]["attempts"] - 1
+
+# A recorded failure looks finished to Snakemake, so it is rerun as if it had been named after --forcerun.
+if workflow.is_main_process and workflow.dag_settings:
+    workflow.dag_settings.forcerun = {*workflow.dag_settings.forcerun, *stages_to_retry(preset, manifest)}
+
+
+pathvars:
+    results=preset.results,
+    logs="<results>/logs",
+    benchmarks="<results>/benchmarks",
+
+
+wildcard_constraints:
+    dataset="[^/]+",
+    experiment="[^/]+",
+    labels="[a-z]+",
+    seed=r"\d+",
+
+
+onstart:
+    if notice := installation_notice(preset.methods.values()):
+        logger.warning(notice)
+
+
+onsuccess:
+    if notice := failure_summary(f"{preset.results}/tables/gaps.tsv"):
+        logger.warning(notice)

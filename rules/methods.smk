@@ -1,0 +1,30 @@
+rule run_method:
+    input:
+        unpack(wiring.run_inputs),
+    output:
+        directory(preset.pattern("run")),
+    params:
+        job=wiring.run_params,
+    wildcard_constraints:
+        method=wiring.method_names(gpu=False),
+    threads: demands.threads
+    log:
+        "<logs>/run/{experiment}/{method}/{labels}.{seed}.log",
+    benchmark:
+        "<benchmarks>/run/{experiment}/{method}/{labels}.{seed}.tsv"
+    retries: RETRIES
+    resources:
+        **demands.limits(),
+    conda:
+        "../envs/cellgauge.yaml"
+    script:
+        "../scripts/run_method.py"
+
+
+use rule run_method as train with:
+    wildcard_constraints:
+        method=wiring.method_names(gpu=True),
+    priority: 1  # One GPU makes these a chain, so it starts first.
+    resources:
+        **demands.limits(),
+        gpu=int(settings["gpu"]),

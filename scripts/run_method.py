@@ -1,0 +1,18 @@
+import json
+from functools import partial
+
+from cellgauge.jobs.run import run
+from cellgauge.jobs.stage import run_stage
+
+inputs = dict(snakemake.input.items())
+work = partial(
+    run,
+    snakemake.wildcards.method,
+    variant=json.loads(snakemake.params.job),
+    seed=int(snakemake.wildcards.seed),
+    inputs=inputs,
+    folder=snakemake.output[0],
+    gpus=snakemake.resources.get("gpu", 0),
+    threads=snakemake.threads,
+)
+run_stage(snakemake, work, needs=[inputs["problem"], inputs.get("base")])

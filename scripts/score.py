@@ -1,0 +1,9 @@
+import json
+from functools import partial
+
+from cellgauge.jobs.score import score
+from cellgauge.jobs.stage import run_stage
+
+inputs, seed = dict(snakemake.input.items()), int(snakemake.wildcards.seed)
+work = partial(score, **json.loads(snakemake.params.job), seed=seed, inputs=inputs, folder=snakemake.output[0])
+run_stage(snakemake, work, needs=[inputs["run"]])

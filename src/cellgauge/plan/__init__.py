@@ -1,0 +1,1 @@
+"""From configuration to jobs. Cheap to import, so that a dry run is quick."""

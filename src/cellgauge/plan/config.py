@@ -1,0 +1,39 @@
+"""Check the merged configuration, and name the preset."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+from referencing import Registry, Resource
+from referencing.jsonschema import DRAFT202012
+
+from cellgauge.errors import InputError
+
+SWITCHES = ("slow", "retry", "gpu")
+
+
+def checked_config(config: Mapping[str, Any], given_files: Sequence[Path | str], schemas: Path) -> dict[str, Any]:
+    """The configuration with its `preset`. A file that names none gets its own name, and so its own results."""
+    checked = {"preset": Path(given_files[-1]).stem if given_files else "demo", **config}
+    # Snakemake's --config reads True as a truth value, and true as text.
+    checked |= {key: yaml.safe_load(config[key]) for key in SWITCHES if isinstance(config.get(key), str)}
+
+    resources = {
+        path.name: Resource(yaml.load(path.read_text(), yaml.CSafeLoader), DRAFT202012)
+        for path in schemas.glob("*.yaml")
+    }
+    registry: Registry = Registry().with_resources(resources.items())
+    validator = Draft202012Validator(resources["config.schema.yaml"].contents, registry=registry)
+    if error := best_match(validator.iter_errors(checked)):
+        place = ".".join(map(str, error.absolute_path)) or "the top level"
+        raise InputError(f"in the config, at {place}: {error.message}")
+    return checked
+
+
+def named(table: Mapping[str, Any], name: str, what: str) -> Any:
+    if name not in table:
+        raise InputError(f"there is no {what} {name!r}; choose from {', '.join(sorted(table))}")
+    return table[name]

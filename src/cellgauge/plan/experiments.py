@@ -1,0 +1,54 @@
+"""Experiments as the config gives them, with defaults filled in and sweeps spread out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from cellgauge.plan.config import named
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment:
+    """One problem, and what is done with it.
+
+    `stands_for` is the name by which figures and claims know it, and `group` its value in a sweep. `recipe` has the
+    keys that shape the problem, and no others, so that changing the rest does not prepare it again.
+    """
+
+    name: str
+    stands_for: str
+    group: str
+    task: str
+    dataset: str
+    recipe: Mapping[str, Any]
+    methods: Sequence[str]
+    protocols: Sequence[str]
+    seeds: Sequence[int]
+    scorers: Mapping[str, Mapping[str, Any]]
+    layouts: Sequence[str]
+    bulk: str | None = None
+    slow: bool = False
+    timed: bool = False
+
+
+def chosen_experiments(config: Mapping[str, Any]) -> Iterator[Experiment]:
+    for name in config["run"]:
+        given = named(config["experiments"], name, "experiment")
+        entry = {"stands_for": name, "seeds": config["seeds"], **config["defaults"][given["task"]], **given}
+        entry["scorers"] = {scorer: options for scorer, options in entry["scorers"].items() if options is not None}
+        for dataset in filter(None, (entry["dataset"], entry.get("bulk"))):
+            named(config["datasets"], dataset, "dataset")
+
+        sweep = entry.pop("sweep", {})
+        if not sweep:
+            yield _experiment(name, "", entry)
+        for key, values in sweep.items():
+            for value in values:
+                slow = entry.get("slow", False) and value == values[0]
+                yield _experiment(f"{name}-{value}", str(value), {**entry, key: value, "slow": slow})
+
+
+def _experiment(name: str, group: str, entry: Mapping[str, Any]) -> Experiment:
+    own = {field.name: entry[field.name] for field in fields(Experiment) if field.name in entry}
+    recipe = {key: value for key, value in entry.items() if key not in own and value is not None}
+    return Experiment(name=name, group=group, recipe={"task": entry["task"], **recipe}, **own)

@@ -1,0 +1,53 @@
+"""Which runs an experiment has, and which of them are known beforehand not to happen."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from cellgauge.errors import InputError
+from cellgauge.methods.registry import Configured
+from cellgauge.plan.experiments import Experiment
+
+INSTALL_COMPARATORS = "To install the comparators, start the command with `scripts/in-env --comparators`."
+
+
+class Run(NamedTuple):
+    """`labels` is what the method gets. A run with a reason in `skipped` has no job."""
+
+    experiment: str
+    method: str
+    labels: str
+    seed: int
+    skipped: str = ""
+
+
+def planned_runs(experiment: Experiment, methods: Mapping[str, Configured], slow: bool | str) -> Iterator[Run]:
+    for method in (methods[name] for name in experiment.methods):
+        if method.declared.task != experiment.task:
+            raise InputError(f"experiment {experiment.name!r} is {experiment.task}, and {method.name!r} is not")
+        seeds = experiment.seeds[:1] if method.slow and slow != "everywhere" else experiment.seeds
+        for labels in ["none"] if method.declared.labels == "unused" else experiment.protocols:
+            for seed in seeds:
+                yield Run(experiment.name, method.name, labels, seed, _why_not(experiment, method, labels, slow))
+
+
+def installation_notice(methods: Iterable[Configured]) -> str:
+    lacking = [method.name for method in methods if _missing_packages(method)]
+    return f"Not installed, and so skipped: {', '.join(lacking)}. {INSTALL_COMPARATORS}" if lacking else ""
+
+
+def _missing_packages(method: Configured) -> list[str]:
+    return [package for package in method.declared.packages if find_spec(package) is None]
+
+
+def _why_not(experiment: Experiment, method: Configured, labels: str, slow: bool | str) -> str:
+    if labels == "none" and method.declared.labels == "needed":
+        return "the method needs labels"
+    if method.slow and slow != "everywhere":
+        if not experiment.slow or labels not in ("all", "none"):
+            return "slow: run on one problem a figure, with all labels or none; --config slow=everywhere runs it here"
+        if not slow:
+            return "slow: over ten minutes a run on 2 cores; --config slow=true runs it"
+    if missing := _missing_packages(method):
+        return f"{', '.join(missing)} is not installed. {INSTALL_COMPARATORS}"
+    return ""
