@@ -30,9 +30,9 @@ def _changes(evidence: Evidence) -> Iterator[Score]:
         observed = dense(evidence.problem.X[rows])
         differs = np.abs(evidence.output.X[rows] - observed) > UNCHANGED * (1 + observed)
         empty = observed == 0
-        zeros += np.count_nonzero(empty)
-        filled += np.count_nonzero(differs & empty)
-        changed += np.count_nonzero(differs & ~empty)
+        zeros += int(np.count_nonzero(empty))
+        filled += int(np.count_nonzero(differs & empty))
+        changed += int(np.count_nonzero(differs & ~empty))
     others = evidence.problem.n_obs * evidence.problem.n_vars - zeros
     for metric, part, whole in (("zeros_filled", filled, zeros), ("observed_changed", changed, others)):
         yield Score(metric, part / whole) if whole else Score(metric, **undefined("the input has no such entries"))

@@ -1,0 +1,80 @@
+"""Which genes differ between groups of cells, by Wilcoxon's rank-sum test, and how two sets of calls agree."""
+
+import numpy as np
+from scipy.stats import false_discovery_control, norm, rankdata
+
+from cellgauge.errors import SkipError
+from cellgauge.matrices import row_blocks
+
+SIGNIFICANCE = 0.05
+FOLD_CHANGE = 2
+
+
+def rank_scores(values: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Each group against all other cells, as z scores corrected for ties (groups × genes). `members` is groups × cells.
+
+    A constant gene scores 0.
+    """
+    cells, genes = values.shape
+    sizes = members.sum(axis=1, keepdims=True)
+    if not np.all((sizes > 0) & (sizes < cells)):
+        raise SkipError("a rank test needs cells on both sides")
+    scores = np.zeros((len(members), genes))
+    for block in row_blocks(genes, cells):
+        ranks = rankdata(np.ascontiguousarray(values[:, block].T), axis=1).T - (cells + 1) / 2
+        deviation = np.sqrt(sizes * (cells - sizes) / (cells - 1) * np.square(ranks).mean(axis=0))
+        np.divide(members.astype(np.float64) @ ranks, deviation, out=scores[:, block], where=deviation > 0)
+    return scores
+
+
+def rank_p_values(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """A two-sided p-value a gene, by the normal approximation."""
+    in_first = np.arange(len(first) + len(second)) < len(first)
+    return 2 * norm.sf(np.abs(rank_scores(np.vstack([first, second]), in_first[None])[0]))
+
+
+def share_called(first: np.ndarray, second: np.ndarray) -> float:
+    """The share of genes that differ, after Bonferroni's correction for their number."""
+    if not first.shape[1]:
+        raise SkipError("there are no genes to test")
+    return float(np.mean(rank_p_values(first, second) * first.shape[1] < SIGNIFICANCE))
+
+
+def directions(adjusted_p: np.ndarray, log2_fold: np.ndarray) -> np.ndarray:
+    """1 for a gene called up, −1 for one called down, and 0 for the rest."""
+    called = (adjusted_p < SIGNIFICANCE) & (np.abs(log2_fold) >= np.log2(FOLD_CHANGE))
+    return np.where(called, np.sign(log2_fold), 0).astype(np.int64)
+
+
+def cell_directions(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """`directions` of the first cells over the second, from their log expression."""
+    means = [np.expm1(cells).mean(axis=0, dtype=np.float64) + 1e-9 for cells in (first, second)]
+    return directions(false_discovery_control(rank_p_values(first, second)), np.log2(means[0] / means[1]))
+
+
+def shared_calls(calls: np.ndarray, standard: np.ndarray) -> int:
+    """The genes that both call, in the same direction."""
+    return int(np.count_nonzero(calls * standard > 0))
+
+
+def precision(calls: np.ndarray, standard: np.ndarray) -> float:
+    if not calls.any():
+        raise SkipError("no gene was called")
+    return shared_calls(calls, standard) / int(np.count_nonzero(calls))
+
+
+def recall(calls: np.ndarray, standard: np.ndarray) -> float:
+    if not standard.any():
+        raise SkipError("the standard calls no gene")
+    return shared_calls(calls, standard) / int(np.count_nonzero(standard))
+
+
+def f1(calls: np.ndarray, standard: np.ndarray) -> float:
+    wanted = int(np.count_nonzero(standard))
+    return 2 * recall(calls, standard) * wanted / (int(np.count_nonzero(calls)) + wanted)
+
+
+def down_up_ratio(calls: np.ndarray) -> float:
+    if not (calls > 0).any():
+        raise SkipError("no gene was called up")
+    return float((calls < 0).sum() / (calls > 0).sum())

@@ -1,0 +1,48 @@
+"""Genes that differ between two types in the imputed cells, against those that differ in bulk."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from cellgauge.metrics.labels import two_types
+from cellgauge.metrics.outcome import attempt
+from cellgauge.scoring.contract import Detail, Evidence, Score
+from cellgauge.scoring.imputation._cells import bulk_samples, expression_table, log_output, true_types
+
+TOP_GENES = 3
+DIRECTION_NAMES = np.array(["down", "none", "up"])
+
+
+def score(
+    evidence: Evidence, *, types: Sequence[str] = ("DEC", "H1"), genes: Sequence[str] = ()
+) -> Iterator[Score | Detail]:
+    """`up` is higher in the first of `types`. The expression of `genes` is stored for the figure."""
+    import pandas as pd
+
+    from cellgauge.metrics import differential
+    from cellgauge.metrics.deseq import deseq2
+
+    measured, samples, sample_types = bulk_samples(evidence)
+    first, second = two_types(true_types(evidence), types)
+    adjusted_p, log2_fold = deseq2(*(samples[side] for side in two_types(sample_types, types)))
+    standard = differential.directions(adjusted_p, log2_fold)
+    calls = differential.cell_directions(log_output(evidence, first, measured), log_output(evidence, second, measured))
+
+    for prefix, directions in (("de", calls), ("de_bulk", standard)):
+        yield Score(f"{prefix}_called", float(np.count_nonzero(directions)))
+        yield Score(f"{prefix}_down_up_ratio", **attempt(differential.down_up_ratio, directions))
+    yield Score("de_shared", **attempt(differential.shared_calls, calls, standard))
+    yield Score("de_precision", **attempt(differential.precision, calls, standard))
+    yield Score("de_recall", **attempt(differential.recall, calls, standard))
+    yield Score("de_f1", **attempt(differential.f1, calls, standard))
+
+    names = evidence.problem.var_names[measured]
+    table = {"gene": names, "direction": DIRECTION_NAMES[calls + 1], "bulk_direction": DIRECTION_NAMES[standard + 1]}
+    yield Detail("de_genes", pd.DataFrame(table)[(calls != 0) | (standard != 0)])
+
+    roles = {"named": genes}
+    for role, sign in (("up", 1), ("down", -1)):
+        strongest = np.argsort(-sign * log2_fold, kind="stable")
+        roles[role] = list(names[strongest[standard[strongest] == sign][:TOP_GENES]])
+    tables = (expression_table(evidence, shown, first | second).assign(role=role) for role, shown in roles.items())
+    yield Detail("expression", pd.concat(tables, ignore_index=True))

@@ -1,0 +1,61 @@
+"""Whether a type that was removed from one batch is corrected towards the real cells that were removed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cellgauge.errors import InputError, SkipError
+from cellgauge.matrices import Matrix, dense, principal_components, to_log
+from cellgauge.metrics.outcome import attempt
+from cellgauge.metrics.sampling import sample
+from cellgauge.scoring.contract import Detail, Evidence, Score
+from cellgauge.scoring.integration._cells import expression, types_and_batches
+
+# Of each kind: the type's corrected cells, its removed cells, and the other corrected cells.
+DRAWN_CELLS = 500
+PERPLEXITY = 30
+
+
+def score(evidence: Evidence, *, celltype: str = "", batch: str = "") -> Iterator[Score | Detail]:
+    import pandas as pd
+
+    from cellgauge.metrics.separation import relative_distance
+
+    corrected, types = expression(evidence), types_and_batches(evidence)[0]
+    removed, own = _removed_cells(evidence, celltype, batch), types == celltype
+    if not own.any():
+        raise SkipError(f"no {celltype} cells are left to compare with the removed ones")
+    before = to_log(evidence.problem.X[own], evidence.problem.obs["size_factor"].to_numpy()[own])
+    yield Score("removed_type_distance", **attempt(relative_distance, corrected[own], before, removed))
+
+    kinds = np.flatnonzero(own), np.flatnonzero(~own)
+    drawn = np.concatenate([cells[sample(len(cells), DRAWN_CELLS, evidence.seed)] for cells in kinds])
+    real = dense(removed[sample(removed.shape[0], DRAWN_CELLS, evidence.seed)])
+    x, y = _layout(np.vstack([dense(corrected[drawn]), real]), evidence.seed).T
+    labels = [*types[drawn], *[celltype] * len(real)]
+    sources = ["corrected"] * len(drawn) + ["removed"] * len(real)
+    yield Detail("removed_type", pd.DataFrame({"x": x, "y": y, "celltype": labels, "source": sources}))
+
+
+def _removed_cells(evidence: Evidence, celltype: str, batch: str) -> Matrix:
+    if "removed" not in evidence.truth.uns:
+        raise SkipError("the experiment removes no cells")
+    removed = evidence.truth.uns["removed"]
+    wanted = (np.asarray(removed["celltype"]) == celltype) & (np.asarray(removed["batch"]) == batch)
+    if not wanted.any():
+        raise InputError(f"the experiment removes no cells of type {celltype!r} from batch {batch!r}")
+    return removed["log"][wanted]
+
+
+def _layout(values: np.ndarray, seed: int) -> np.ndarray:
+    from openTSNE import TSNE
+
+    tsne = TSNE(
+        perplexity=min(PERPLEXITY, (len(values) - 1) / 3),
+        early_exaggeration_iter=125,
+        n_iter=250,
+        neighbors="exact",
+        negative_gradient_method="bh",
+        random_state=seed,
+    )
+    return np.asarray(tsne.fit(principal_components(values)))
