@@ -66,5 +66,7 @@ def fit(network: Autoencoder, cells: torch.Tensor, steps: int) -> np.ndarray:
 
 
 def _product(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
-    # NumPy's BLAS is much faster than torch's on AMD processors.
-    return left @ right if left.is_cuda else torch.from_numpy(left.numpy() @ right.numpy())
+    if left.is_cuda or not torch.backends.mkldnn.is_available():
+        return left @ right
+    # On AMD processors oneDNN multiplies twice as fast as torch's default, at the same precision.
+    return torch.nn.functional.linear(left.to_mkldnn(), right.T).to_dense()

@@ -69,7 +69,7 @@ def fit(networks: SubNetworks, training: torch.Tensor, held_out: torch.Tensor, e
         total = training.new_zeros(())
         for batch in torch.rand(len(training), device=device).argsort().split(BATCH):
             optimiser.zero_grad()
-            with mixed_precision("float32", device):
+            with mixed_precision("auto", device):
                 loss = networks.loss(training[batch])
             loss.backward()
             optimiser.step()

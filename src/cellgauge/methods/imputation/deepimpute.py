@@ -28,7 +28,7 @@ def run(problem: Problem, context: Context, *, epochs: int = 500, learning_rate:
     import torch
 
     from cellgauge.methods.imputation._deepimpute_networks import SubNetworks, fit
-    from cellgauge.models.training import seeded
+    from cellgauge.models.training import choose_precision, seeded
 
     if epochs < 1 or learning_rate <= 0:
         raise InputError(f"DeepImpute needs positive epochs and learning_rate, not {epochs} and {learning_rate}")
@@ -54,7 +54,12 @@ def run(problem: Problem, context: Context, *, epochs: int = 500, learning_rate:
     return Output(
         expression=blocks(),
         losses={"training": curves[:, 0], "held_out": curves[:, 1]},
-        notes={"epochs": len(curves), "networks": len(targets), "genes_imputed": len(np.unique(targets))},
+        notes={
+            "epochs": len(curves),
+            "networks": len(targets),
+            "genes_imputed": len(np.unique(targets)),
+            "precision": choose_precision("auto", device),
+        },
     )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cellgauge.errors import SkipError
+from cellgauge.errors import InputError, SkipError
 from cellgauge.matrices import cell_totals, dense
 from cellgauge.methods.contract import Context, Method, Problem
 
@@ -19,10 +19,13 @@ METHOD = Method(
 def run(problem: Problem, context: Context, *, neighbours: int = 5, steps: int = 3) -> np.ndarray:
     from magic import MAGIC
 
+    if neighbours < 1 or steps < 1:
+        raise InputError(f"MAGIC needs at least 1 neighbour and 1 step, not {neighbours} and {steps}")
     # The package asks for empty cells and genes to be removed first.
     cells, genes = cell_totals(problem.matrix) > 0, cell_totals(problem.matrix.T) > 0
-    if cells.sum() < neighbours + 2:
-        raise SkipError(f"MAGIC with {neighbours} neighbours needs {neighbours + 2} cells that are not empty")
+    fewest = 3 * neighbours + 1  # It searches three times as many neighbours as it is given.
+    if cells.sum() < fewest:
+        raise SkipError(f"MAGIC with {neighbours} neighbours needs {fewest} cells that are not empty")
     factors = problem.size_factors[cells, None]
     roots = np.sqrt(dense(problem.matrix[cells][:, genes]) / factors)
     model = MAGIC(knn=neighbours, t=steps, random_state=context.seed, n_jobs=context.threads, verbose=0)
