@@ -9,9 +9,7 @@ from cellgauge.models.scmultigan.recipe import NOISE_SIZE
 WIDTH = 32
 CRITIC_WIDTH = 16
 LEAK = 0.2
-READ_GAIN = 1.0
-NOISE_GAIN = 0.1
-OUT_GAIN = 0.25
+HIDDEN_GAIN = 0.25  # Slows the layer that gives the genes, where a rare gene would otherwise follow its few values.
 
 
 class Decoder(nn.Module):
@@ -32,7 +30,7 @@ class Decoder(nn.Module):
         nn.init.zeros_(self.shift.weight)
 
     def forward(self, features: torch.Tensor, label: torch.Tensor) -> torch.Tensor:
-        hidden = self.hidden(self.features(features) + self.label(label)) * OUT_GAIN
+        hidden = self.hidden(self.features(features) + self.label(label)) * HIDDEN_GAIN
         return self.baseline + (self.genes(hidden) + self.shift(hidden))
 
 
@@ -44,10 +42,10 @@ class Imputer(nn.Module):
     def __init__(self, types: int, levels: torch.Tensor) -> None:
         super().__init__()
         self.register_buffer("levels", levels)
-        self.decoder = Decoder(len(levels), types, levels.logit(1e-9))
+        self.decoder = Decoder(len(levels), types, levels.logit())
 
     def forward(self, values: torch.Tensor, mask: torch.Tensor, label: torch.Tensor) -> torch.Tensor:
-        return self.decoder((values - self.levels) * mask * READ_GAIN, label)
+        return self.decoder((values - self.levels) * mask, label)
 
 
 class Critic(nn.Module):
@@ -67,10 +65,11 @@ def compact_networks(values: torch.Tensor, types: int, zero_weight: float) -> Ne
     """Networks that start from each gene's weighted mean, and its rate of detection, in the training cells."""
     cells, genes = values.shape
     detections = values.count_nonzero(dim=0)
-    levels = values.sum(dim=0) / (detections + zero_weight * (cells - detections)).clamp(min=1)
+    # A gene that was never detected has the logit -inf, and so stays exactly 0.
+    levels = (values.sum(dim=0) / (detections + zero_weight * (cells - detections)).clamp(min=1)).clamp(max=1)
     unstretched = (detections / cells + MASK_STRETCH) / (1 + 2 * MASK_STRETCH)
     return Networks(
-        data_generator=lambda: Decoder(NOISE_SIZE, types, levels.logit(1e-9)),
+        data_generator=lambda: Decoder(NOISE_SIZE, types, levels.logit()),
         mask_generator=lambda: Decoder(NOISE_SIZE, types, MASK_TEMPERATURE * unstretched.logit()),
         imputer=lambda: Imputer(types, levels),
         critic=lambda: Critic(genes, types),

@@ -6,7 +6,7 @@ from itertools import pairwise
 from cellgauge.models.scmultigan import published
 from cellgauge.models.scmultigan.recipe import NOISE_SIZE, Recipe
 
-CPU_FLOPS_A_CORE = 6e10
+CPU_FLOPS_A_CORE = 1e11  # Measured in float32 on an AMD EPYC.
 BACKWARD_PASSES = 2  # A backward pass costs about two forward ones.
 CRITIC_PASSES_AN_UPDATE = 12  # Real, fake and the penalty's slope, with the backward passes of each.
 

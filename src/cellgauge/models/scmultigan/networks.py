@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from torch import nn
 
+# A mask is a sigmoid of the logits at this temperature, stretched this far past 0 and 1, and clipped.
 MASK_TEMPERATURE = 0.66
 MASK_STRETCH = 0.1
 

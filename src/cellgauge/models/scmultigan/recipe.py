@@ -55,12 +55,12 @@ COMPACT = Recipe(
     critic_steps=1,
     max_cells=4096,
     scale_by_cell=False,
-    generator_rate=5e-4,
-    imputer_rate=5e-4,
+    generator_rate=2e-3,
+    imputer_rate=1e-3,
     adversarial_weight=1e-4,
     zero_weight=3e-3,
     hidden_share=0.3,
-    reconstruction_weight=1.0,
+    reconstruction_weight=0.25,
 )
 
 PUBLISHED = Recipe(

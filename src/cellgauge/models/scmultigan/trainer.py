@@ -159,7 +159,6 @@ class Trainer:
 
 
 def soft_mask(logits: torch.Tensor) -> torch.Tensor:
-    """A sigmoid stretched past 0 and 1 and clipped, so that it can reach both."""
     stretched = (logits / MASK_TEMPERATURE).sigmoid() * (1 + 2 * MASK_STRETCH) - MASK_STRETCH
     return nn.functional.hardtanh(stretched, 0, 1)
 
