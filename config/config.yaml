@@ -1,6 +1,7 @@
 # Defaults for every preset, and the list of the demo's experiments. config/README.md describes each key.
 run: [demo_pancreas, demo_splatter, demo_cidr, demo_molecules]
 seeds: [0, 1, 2]
+one_seed: []
 mirror: null
 gpu: true
 slow: false
@@ -21,6 +22,7 @@ variants:
     settings: {networks: published}
     departures: published
     slow: true
+  scmultigan-float32: {method: scmultigan, settings: {precision: float32}}
   imaae-deviation: {method: imaae, settings: {anchor: deviation}}
   imaae-indrop: {method: imaae, settings: {anchor: indrop}}
   imaae-to-3p: {method: imaae, settings: {anchor: 3p}}

@@ -1,5 +1,6 @@
 # Every experiment of both papers, on small public subsets of their data or on stand-ins.
 preset: subsets
+one_seed: [scalex, imaae-published]
 run:
   - pancreas
   - pbmc

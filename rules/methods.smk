@@ -27,4 +27,4 @@ use rule run_method as train with:
     priority: 1  # One GPU makes these a chain, so it starts first.
     resources:
         **demands.limits(),
-        gpu=int(settings["gpu"]),
+        gpu=demands.gpus,

@@ -13,6 +13,10 @@ properties:
     minItems: 1
     uniqueItems: true
   seeds: {$ref: "#/$defs/seeds"}
+  one_seed:
+    description: Methods that run with the first seed only, to keep a preset within its budget.
+    type: array
+    items: {type: string}
   mirror:
     description: A folder to take files from before the network is tried.
     type: [string, "null"]
@@ -20,8 +24,8 @@ properties:
     description: Whether slow methods run. With true, for one seed in the experiments marked slow.
     enum: [false, true, everywhere]
   gpu:
-    description: Whether training jobs ask for a GPU. Switch it off on a cluster that has none.
-    type: boolean
+    description: Whether training jobs ask for a GPU. With slow, only the slow methods do, and the rest use the cores.
+    enum: [true, false, slow]
   retry:
     description: Start again whatever has failed or timed out.
     type: boolean

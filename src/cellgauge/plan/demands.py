@@ -42,3 +42,7 @@ class Demands:
             return self.cores
         trains = self.preset.methods[wildcards.method].declared.gpu
         return max(1, min(MOST_TRAINING_THREADS, self.cores // 2)) if trains else 1
+
+    def gpus(self, wildcards: Wildcards) -> int:
+        wanted = self.preset.config["gpu"]
+        return int(self.preset.methods[wildcards.method].slow if wanted == "slow" else wanted)

@@ -59,4 +59,4 @@ class Preset:
                 self.methods[base] = find_method(base, self.config["variants"])
         for scorer, options in experiment.scorers.items():
             find_scorer(experiment.task, scorer, options)
-        self.runs += planned_runs(experiment, self.methods, self.config["slow"])
+        self.runs += planned_runs(experiment, self.methods, self.config)

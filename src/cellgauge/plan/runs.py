@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cellgauge.errors import InputError
 from cellgauge.methods.registry import Configured
@@ -21,11 +21,13 @@ class Run(NamedTuple):
     skipped: str = ""
 
 
-def planned_runs(experiment: Experiment, methods: Mapping[str, Configured], slow: bool | str) -> Iterator[Run]:
+def planned_runs(experiment: Experiment, methods: Mapping[str, Configured], config: Mapping[str, Any]) -> Iterator[Run]:
+    slow = config["slow"]
     for method in (methods[name] for name in experiment.methods):
         if method.declared.task != experiment.task:
             raise InputError(f"experiment {experiment.name!r} is {experiment.task}, and {method.name!r} is not")
-        seeds = experiment.seeds[:1] if method.slow and slow != "everywhere" else experiment.seeds
+        once = method.name in config["one_seed"] or (method.slow and slow != "everywhere")
+        seeds = experiment.seeds[:1] if once else experiment.seeds
         for labels in ["none"] if method.declared.labels == "unused" else experiment.protocols:
             for seed in seeds:
                 yield Run(experiment.name, method.name, labels, seed, _why_not(experiment, method, labels, slow))

@@ -1,0 +1,14 @@
+# IMAAE on the four datasets for which its authors' code has been scored. docs/imaae.md has the results.
+preset: fidelity
+run: [donors_fidelity, pbmc_fidelity, interferon_fidelity, technologies_fidelity]
+
+experiments:
+  donors_fidelity: &fidelity
+    task: integration
+    dataset: pancreas_donors
+    methods: [imaae, imaae-no-critic, imaae-float32]
+    scorers: {paper: {}}
+    layouts: []
+  pbmc_fidelity: {<<: *fidelity, dataset: pbmc_3p_5p}
+  interferon_fidelity: {<<: *fidelity, dataset: pbmc_interferon}
+  technologies_fidelity: {<<: *fidelity, dataset: pancreas_five_technologies, min_genes: 0}

@@ -1,0 +1,75 @@
+import os
+import signal
+import time
+from types import SimpleNamespace
+
+import numpy as np
+import psutil
+import pytest
+
+from cellgauge.errors import InputError, SkipError
+from cellgauge.jobs import stage
+from cellgauge.jobs.records import read_record, write_record
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.setattr(stage, "log_to", lambda path: None)
+    folder = tmp_path / "result"
+
+    def call(work, needs=(), **limits):
+        def begin():
+            (folder / "half-written").touch()
+            return work()
+
+        resources = {"runtime": 1, "mem_mb": 10**6, "retries_left": 0} | limits
+        stage.run_stage(SimpleNamespace(log=[""], output=[folder], resources=resources), begin, needs)
+        return read_record(folder), sorted(path.name for path in folder.iterdir())
+
+    return call
+
+
+def fail(error):
+    raise error
+
+
+def hoard():
+    held = np.ones(2**26)
+    time.sleep(30)
+    return {"held": len(held)}
+
+
+def test_success_keeps_the_files_and_the_facts(run):
+    record, files = run(lambda: {"answer": np.int64(42)})
+    assert (record["status"], record["answer"], files) == ("ok", 42, ["half-written", "record.json"])
+
+
+@pytest.mark.parametrize(
+    ("work", "status", "reason"),
+    [
+        (lambda: fail(InputError("no such\nbatch")), "failed", "no such batch"),
+        (lambda: fail(OSError(28, "No space left on device")), "failed", "OSError: [Errno 28] No space left on device"),
+        (lambda: fail(SkipError("needs labels")), "skipped", "needs labels"),
+        (lambda: os.kill(os.getpid(), signal.SIGKILL), "failed", "killed by SIGKILL"),
+        (lambda: os._exit(3), "failed", "exited with status 3"),
+    ],
+)
+def test_a_failure_is_a_record_with_its_reason_and_nothing_else(run, work, status, reason):
+    record, files = run(work)
+    assert (record["status"], record["reason"], files) == (status, reason, ["record.json"])
+
+
+def test_running_out_of_time_is_recorded_on_the_last_attempt_only(run):
+    with pytest.raises(SystemExit, match="tried again"):
+        run(lambda: time.sleep(30), runtime=0.001, retries_left=1)
+    assert run(lambda: time.sleep(30), runtime=0.001)[0]["status"] == "timeout"
+
+
+def test_running_out_of_memory_is_recorded(run):
+    limit = psutil.Process().memory_info().rss / 2**20 / 4
+    assert run(hoard, mem_mb=limit)[0]["reason"].startswith("out of memory")
+
+
+def test_what_depends_on_a_failure_is_skipped_with_its_reason(run, tmp_path):
+    write_record(tmp_path, {"status": "failed", "reason": "no network"})
+    assert run(dict, needs=[tmp_path, None])[0] == {"status": "skipped", "reason": "no network"}

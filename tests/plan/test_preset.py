@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import pytest
+import yaml
+from snakemake.utils import update_config
+
+from cellgauge.errors import InputError
+from cellgauge.plan.config import checked_config
+from cellgauge.plan.preset import Preset
+
+CONFIG = Path(__file__).parents[2] / "config"
+
+
+def preset(name=None, **changes):
+    config = {}
+    for file in filter(None, ("config", "datasets", "experiments", name)):
+        update_config(config, yaml.load((CONFIG / f"{file}.yaml").read_text(), yaml.CSafeLoader))
+    update_config(config, changes)
+    return Preset(checked_config(config, [f"{name}.yaml"] if name else [], CONFIG / "schemas"))
+
+
+def mine(**experiment):
+    entry = {"task": "integration", "dataset": "pancreas_donors", **experiment}
+    return {"run": ["mine"], "experiments": {"mine": entry}}
+
+
+@pytest.mark.parametrize("name", [None, "subsets", "paper", "speed", "fidelity"])
+def test_each_shipped_preset_has_results_of_its_own(name):
+    assert preset(name).results == f"results/{name or 'demo'}"
+
+
+def test_the_demo_needs_no_download():
+    files = [file for entry in preset().datasets.values() for file in entry.get("files", {}).values()]
+    assert all("embedded" in file for file in files)
+
+
+def test_the_paper_preset_has_every_experiment_of_subsets():
+    small, full = ({each.stands_for for each in preset(name).experiments.values()} for name in ("subsets", "paper"))
+    assert small <= full
+
+
+def test_a_users_file_names_its_own_preset_and_runs_nothing_else():
+    shipped = preset().config
+    config = {key: value for key, value in shipped.items() if key != "preset"} | mine()
+    chosen = Preset(checked_config(config, ["elsewhere/liver.yaml"], CONFIG / "schemas"))
+    assert (chosen.results, list(chosen.datasets)) == ("results/liver", ["pancreas_donors"])
+
+
+def test_only_methods_that_take_labels_run_once_a_label_mode():
+    runs = preset(**mine(methods=["harmony", "imaae"], protocols=["all", "hidden"], seeds=[4])).runs
+    assert [run[1:4] for run in runs] == [("harmony", "none", 4), ("imaae", "all", 4), ("imaae", "hidden", 4)]
+
+
+@pytest.mark.parametrize(("slow", "expected"), [(False, []), ("true", [("mine-50", 0)]), ("everywhere", None)])
+def test_slow_methods_run_only_when_asked(slow, expected):
+    entry = mine(task="imputation", methods=["scigans"], protocols=["all"], sweep={"cells": [50, 99]}, slow=True)
+    runs = preset(slow=slow, seeds=[0, 1], **entry).runs
+    everything = [(name, seed) for name in ("mine-50", "mine-99") for seed in (0, 1)]
+    assert [(run.experiment, run.seed) for run in runs if not run.skipped] == (
+        everything if expected is None else expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        (mine(cels=5), "experiments.mine: .*'cels' was unexpected"),
+        (mine(dataset="liver"), "no dataset 'liver'"),
+        (mine(methods=["magic"]), "is integration, and 'magic' is not"),
+        (mine(scorers={"markers": {"best": 3}}), "no setting 'best'"),
+        (mine(mask_entries=1.5), "mask_entries"),
+        ({"run": ["nothing"]}, "no experiment 'nothing'"),
+        ({"preset": "reference"}, "preset"),
+        ({"preset": "../elsewhere"}, "preset"),
+    ],
+)
+def test_mistakes_are_named(changes, message):
+    with pytest.raises(InputError, match=message):
+        preset(**changes)

@@ -1,0 +1,119 @@
+import numpy as np
+import pandas as pd
+import pytest
+import scanpy
+from anndata import AnnData
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from scipy.stats import mannwhitneyu
+
+from cellgauge.errors import InputError
+from cellgauge.matrices import to_log
+from cellgauge.problems.prepare import Recipe, prepare
+from cellgauge.problems.preprocess import variable_genes
+
+
+@pytest.fixture(scope="module")
+def dataset(make_problem):
+    problem, types, rates = make_problem(cells=240, genes=300, batches=2)
+    obs = pd.DataFrame({"batch": np.array(["x", "y"])[problem.batches], "celltype": np.array(["a", "b", "c"])[types]})
+    data = AnnData(problem.matrix, obs=obs.astype("category").rename(index="cell{}".format))
+    data.var_names = problem.genes
+    return data
+
+
+def test_preprocessing_equals_scanpys_steps(dataset):
+    problem, _ = prepare(dataset, Recipe(task="integration", min_genes=225, min_cells=75, variable_genes=50))
+    expected = dataset.copy()
+    scanpy.pp.filter_cells(expected, min_genes=225)
+    scanpy.pp.filter_genes(expected, min_cells=75)
+    scanpy.pp.highly_variable_genes(expected, flavor="seurat_v3", n_top_genes=50, batch_key="batch")
+    scanpy.pp.normalize_total(expected, target_sum=20_000)
+    scanpy.pp.log1p(expected)
+    assert 0 < expected.n_obs < dataset.n_obs
+    expected = expected[:, expected.var["highly_variable"]]
+    assert list(problem.var_names) == list(expected.var_names)
+    logged = to_log(problem.X, problem.obs["size_factor"].to_numpy())
+    np.testing.assert_allclose(logged.toarray(), expected.X.toarray(), rtol=1e-5)
+
+
+def test_a_problem_holds_nothing_of_the_truth(dataset):
+    recipe = Recipe(task="imputation", min_cells=100, variable_genes=50)
+    first, second = dataset.copy(), dataset.copy()
+    first.layers["truth"], second.layers["truth"] = dataset.X * 2, dataset.X[::-1]
+    second.obs["celltype"] = second.obs["celltype"].to_numpy()[::-1]
+    problem, other = prepare(first, recipe)[0], prepare(second, recipe)[0]
+    assert (problem.X != other.X).nnz == 0
+    assert problem.obs.equals(other.obs)
+    assert (list(problem.obs), list(problem.var), list(problem.layers)) == (
+        ["batch", "size_factor", "training"],
+        [],
+        [],
+    )
+    assert list(problem.uns) == ["type_count"]
+
+
+@given(st.floats(0.05, 0.95), st.integers(0, 99))
+def test_masking_zeroes_a_share_of_entries_and_size_factors_follow_what_is_left(dataset, share, draw):
+    problem, truth = prepare(dataset, Recipe(task="imputation", mask_entries=share, draw=draw))
+    observed, totals = problem.X.toarray(), problem.X.sum(axis=1).A1
+    assert (truth.X != dataset.X).nnz == 0
+    assert ((observed == 0) | (observed == truth.X.toarray())).all()
+    assert problem.X.nnz / truth.X.nnz == pytest.approx(1 - share, abs=0.01)
+    np.testing.assert_allclose(problem.obs["size_factor"], totals / np.median(totals), rtol=1e-5)
+
+
+def test_held_out_molecules_and_kept_ones_add_up(dataset):
+    problem, truth = prepare(dataset, Recipe(task="imputation", hold_out_molecules=0.1))
+    assert (problem.X + truth.layers["held_out"] != dataset.X).nnz == 0
+    assert truth.layers["held_out"].sum() / dataset.X.sum() == pytest.approx(0.1, abs=0.005)
+
+
+def test_permuted_genes_do_not_differ_and_the_rest_are_untouched(dataset):
+    problem, truth = prepare(dataset, Recipe(task="imputation", permute_genes=True))
+    permuted, counts = truth.var["permuted"].to_numpy(), problem.X.toarray()
+    in_pair = truth.obs["celltype"].isin(truth.uns["pair"]).to_numpy()
+    unchanged = counts == dataset.X.toarray()
+    assert unchanged[~in_pair].all()
+    assert unchanged[:, ~permuted].all()
+    assert not unchanged[in_pair][:, permuted].all()
+    values = (counts / problem.obs[["size_factor"]].to_numpy())[:, permuted]
+    groups = [values[truth.obs["celltype"] == name] for name in truth.uns["pair"]]
+    assert mannwhitneyu(*groups).pvalue.min() > 0.05 / permuted.sum()
+
+
+def test_scenarios_take_types_out_of_batches(dataset):
+    _, truth = prepare(dataset, Recipe(task="integration", keep={"x": ["a", "b"], "y": ["b"]}, remove={"x": ["a"]}))
+    assert list(truth.obs["celltype"].cat.categories) == ["b"]
+    assert truth.n_obs == (dataset.obs["celltype"] == "b").sum()
+    assert truth.uns["removed"]["log"].shape == (len(dataset.obs.query("batch == 'x' and celltype == 'a'")), 300)
+
+
+def test_training_cells_are_the_lowest_ranked(dataset):
+    problem, truth = prepare(dataset, Recipe(task="imputation", cells=100, train_on=0.4))
+    assert problem.obs["training"].sum() == 40
+    assert truth.obs["rank"][problem.obs["training"]].max() < 0.4
+
+
+def test_bulk_is_matched_by_gene_name(dataset):
+    bulk = dataset[:2, ["gene7", "gene3"]].copy()
+    _, truth = prepare(dataset, Recipe(task="imputation"), bulk)
+    np.testing.assert_array_equal(truth.varm["bulk"][[7, 3]], bulk.X.toarray().T)
+    assert np.isnan(truth.varm["bulk"][0]).all()
+
+
+@pytest.mark.parametrize(
+    ("recipe", "message"),
+    [({"remove": {"z": ["a"]}}, "no batch 'z'; it has x, y"), ({"min_genes": 600}, "no cell has 600 genes")],
+)
+def test_an_impossible_recipe_names_its_cause(dataset, recipe, message):
+    with pytest.raises(InputError, match=message):
+        prepare(dataset, Recipe(task="integration", **recipe))
+
+
+def test_genes_are_selected_from_small_batches_of_barely_seen_genes():
+    counts = sparse.csr_matrix(
+        np.random.default_rng(0).poisson(np.geomspace(1e-3, 3, 3000) ** 2, (41, 3000)), dtype="f4"
+    )
+    assert len(variable_genes(counts, np.arange(41) // 20, 200)) == 200

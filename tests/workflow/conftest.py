@@ -1,0 +1,63 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+
+
+@dataclass
+class Project:
+    """A copy of the workflow and its package, which a test may edit."""
+
+    folder: Path
+
+    def snakemake(self, *arguments, config=None, check=True):
+        files = ["tiny.yaml"]
+        if config:
+            (self.folder / "change.yaml").write_text(yaml.safe_dump({"preset": "tiny", **config}))
+            files.append("change.yaml")
+        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2", "--configfile", *files]
+        environment = os.environ | {"PYTHONPATH": str(self.folder / "src")}
+        done = subprocess.run(
+            command, cwd=self.folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        assert (done.returncode == 0) == check, done.stdout
+        return done.stdout
+
+    def pending(self, *arguments, config=None):
+        """The stage folders that a call would write, such as `runs/mixing/imaae/hidden.0`."""
+        printed = self.snakemake(*arguments, "--dry-run", config=config)
+        outputs = ", ".join(re.findall(r"^ +output: (.*)", printed, re.MULTILINE))
+        return set(re.findall(r"results/tiny/([^ ,]+)", outputs))
+
+    def table(self, name):
+        return pd.read_csv(self.folder / f"results/tiny/tables/{name}.tsv", sep="\t")
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    for name in ("config", "envs", "rules", "scripts", "src"):
+        shutil.copytree(ROOT / name, folder / name)
+    for path in (ROOT / "Snakefile", Path(__file__).with_name("tiny.yaml")):
+        shutil.copy(path, folder)
+    return Project(folder)
+
+
+@pytest.fixture(scope="session")
+def first_run(project):
+    """What the tiny workflow printed when it ran."""
+    return project.snakemake("--resources", "gpu=1")
+
+
+@pytest.fixture
+def finished(project, first_run):
+    return project

@@ -1,0 +1,61 @@
+"""An edit reruns what depends on it, and nothing else."""
+
+import os
+from contextlib import contextmanager
+
+import pytest
+
+IMAAE = {"runs/mixing/imaae/hidden.0", "runs/mixing/broken/hidden.0"}
+FILLING = {"runs/filling/gene-mean/none.0", "runs/filling/scmultigan/none.0"}
+
+
+def runs(pending):
+    return {path for path in pending if path.startswith("runs/")}
+
+
+@contextmanager
+def edited(path, addition):
+    content, times = path.read_bytes(), path.stat()
+    path.write_bytes(content + addition)
+    try:
+        yield
+    finally:
+        path.write_bytes(content)
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    ("module", "addition", "expected"),
+    [
+        ("models/imaae/networks.py", b"# changed\n", IMAAE),
+        ("models/imaae/networks.py", b"", set()),
+        ("models/wgan.py", b"# changed\n", IMAAE | {"runs/filling/scmultigan/none.0"}),
+        ("scoring/integration/paper.py", b"# changed\n", set()),
+        ("reporting/results.py", b"# changed\n", set()),
+    ],
+)
+def test_editing_a_module(finished, module, addition, expected):
+    with edited(finished.folder / "src/cellgauge" / module, addition):
+        pending = finished.pending()
+    assert runs(pending) == expected
+    assert bool(pending) == bool(addition)
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({"variants": {"broken": {"settings": {"anchor": "balanced"}}}}, {"runs/mixing/broken/hidden.0"}),
+        ({"experiments": {"filling": {"cells": 600, "random_genes": 60}}}, FILLING),
+        ({"experiments": {"filling": {"methods": ["raw", "gene-mean", "scmultigan"]}}}, {"runs/filling/raw/none.0"}),
+        ({"experiments": {"filling": {"seeds": [0, 1]}}}, {run.replace(".0", ".1") for run in FILLING}),
+        ({"experiments": {"filling": {"scorers": {"sc3": {}}}}}, set()),
+        ({"retry": True}, {"runs/mixing/broken/hidden.0", "runs/offline/raw/none.0"}),
+    ],
+)
+def test_changing_the_config(finished, config, expected):
+    assert runs(finished.pending(config=config)) == expected
+
+
+@pytest.mark.parametrize("config", [{"gpu": False}, {"limits": {"minutes": 5}}, {"mirror": "elsewhere"}])
+def test_changing_where_jobs_run_reruns_nothing(finished, config):
+    assert finished.pending(config=config) == set()

@@ -1,0 +1,97 @@
+import json
+import re
+import shutil
+
+import pytest
+import torch
+
+
+def test_tables_have_their_documented_columns(finished):
+    scores = "task experiment dataset method protocol seed group metric value status"
+    runs = "experiment method labels seed status reason origin settings seconds peak_mb device version"
+    assert (list(finished.table("scores")), list(finished.table("runs"))) == (scores.split(), runs.split())
+
+
+def test_imaae_mixes_the_donors_better_than_doing_nothing(finished):
+    scores = finished.table("scores").query("protocol == 'hidden' and metric == 'asw_f1'").set_index("method")["value"]
+    assert scores["imaae"] > scores["uncorrected"] + 0.1
+
+
+def test_each_outcome_is_recorded_with_its_reason(finished):
+    runs = finished.table("runs").set_index(["method", "labels"])
+    assert runs.loc[("scmultigan", "none"), "status"] == "ok"
+    assert runs.loc[("imaae", "hidden"), "device"] == ("cuda" if torch.cuda.is_available() else "cpu")
+    assert tuple(runs.loc[("imaae", "none"), ["status", "reason"]]) == ("skipped", "the method needs labels")
+    assert runs.loc[("broken", "hidden"), "status"] == "failed"
+    assert "'nowhere'" in runs.loc[("broken", "hidden"), "reason"]
+    assert runs.loc[("raw", "none"), "status"] == "skipped"
+    assert "gone/counts.csv" in runs.loc[("raw", "none"), "reason"]
+
+
+def test_a_failed_run_has_empty_scores_and_is_announced(finished, first_run):
+    broken = finished.table("scores").query("method == 'broken' and protocol == 'hidden'")
+    assert "ari_type" in set(broken["metric"])
+    assert set(broken["status"]) == {"failed"}
+    assert broken["value"].isna().all()
+    assert "FAILED: 2 steps" in first_run
+
+
+def test_every_job_has_a_log_and_a_benchmark(finished, first_run):
+    jobs = re.findall(r"^ +output: .*\n +log: (.*)\n(?:.*\n)*? +benchmark: (.*)", first_run, re.MULTILINE)
+    assert len(jobs) == first_run.count("    output: ") > 20
+    assert all((finished.folder / path).is_file() for job in jobs for path in job)
+
+
+def test_no_method_has_the_truth_or_other_labels_among_its_inputs(first_run):
+    jobs = re.findall(r"rule (?:train|run_method):\n +input: (.*)\n +output: .*/(\S+)", first_run)
+    assert len(jobs) == 6
+    for inputs, run in jobs:
+        stages = re.findall(r"results/tiny/(\w+)/([^,]+)", inputs)
+        assert [stage for stage, _ in stages] == (["problems"] if run == "none.0" else ["problems", "labels"])
+        assert run == "none.0" or stages[1][1].endswith(f"{run}.json")
+
+
+def test_only_training_asks_for_a_gpu(first_run):
+    asking = re.findall(r"wildcards: .*method=([\w-]+).*\n(?: +\w+: .*\n)*? +resources: .*gpu=1", first_run)
+    assert sorted(asking) == ["broken", "imaae", "scmultigan"]
+
+
+def test_a_second_call_does_nothing(finished):
+    assert "Nothing to be done" in finished.snakemake("--resources", "gpu=1")
+
+
+def test_a_deleted_figure_is_redrawn_and_nothing_else_runs(finished):
+    figure = finished.folder / "results/tiny/figures/imaae_fig04.png"
+    figure.unlink()
+    assert all(path.startswith("figures/imaae_fig04.") for path in finished.pending("figures"))
+    finished.snakemake()
+    assert figure.read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_report_is_built_with_every_dataset_credited(finished):
+    provenance = json.loads((finished.folder / "results/tiny/tables/provenance.json").read_text())
+    assert list(provenance["datasets"]["pancreas_donors"]["checksums"]) == ["baron_human.h5ad"]
+    assert "Baron" in (finished.folder / "results/tiny/report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"sedes": [1]}, "'sedes' was unexpected"),
+        ({"experiments": {"mixing": {"methods": ["harmonie"]}}}, "no method 'harmonie'"),
+    ],
+)
+def test_a_mistake_in_the_config_stops_with_one_message(project, config, message):
+    printed = project.snakemake("--dry-run", config=config, check=False)
+    assert message in printed
+    assert "Traceback" not in printed
+
+
+def test_a_failed_download_is_taken_up_once_the_mirror_has_it(finished, tmp_path):
+    (tmp_path / "gone").mkdir()
+    shutil.copy(__file__, tmp_path / "gone/counts.csv")
+    pending = finished.pending(config={"mirror": str(tmp_path)})
+    assert {path for path in pending if path.startswith(("downloads", "runs"))} == {
+        "downloads/gone",
+        "runs/offline/raw/none.0",
+    }
