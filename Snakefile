@@ -21,9 +21,14 @@ include: "rules/report.smk"
 rule all:
     default_target: True
     input:
-        rules.gather.output,
+        TABLES,
 
 
 rule data:
     input:
         collect(preset.pattern("problem"), experiment=preset.experiments),
+
+
+rule tables:
+    input:
+        TABLES,

@@ -1,0 +1,106 @@
+"""The quantities that tables, rankings and claims speak of: stored metrics, and two totals made from them."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from cellgauge.errors import InputError
+
+# An experiment as the provenance describes it.
+Entry = Mapping[str, Any]
+
+SECONDS = "seconds"
+
+
+def clipped_geometric_mean(values: Sequence[float]) -> float:
+    """Zero if any part is zero or less, so that no part can be bought with another."""
+    return math.prod(max(value, 0.0) for value in values) ** (1 / len(values))
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`scorer` gives it. A total has `parts`, which are combined seed by seed."""
+
+    label: str
+    scorer: str
+    lower_is_better: bool = False
+    parts: tuple[str, ...] = ()
+    combine: Callable[[Sequence[float]], float] = fmean
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.lower_is_better else 1
+
+
+MEASURES = {
+    "asw_batch": Measure("ASW batch", "paper", lower_is_better=True),
+    "asw_type": Measure("ASW type", "paper"),
+    "asw_f1": Measure("F1 ASW", "paper"),
+    "ari_batch": Measure("ARI batch", "paper", lower_is_better=True),
+    "ari_type": Measure("ARI type", "paper"),
+    "ari_f1": Measure("F1 ARI", "paper"),
+    "nmi_batch": Measure("NMI batch", "paper", lower_is_better=True),
+    "nmi_type": Measure("NMI type", "paper"),
+    "nmi_f1": Measure("F1 NMI", "paper"),
+    "ari_all_types": Measure("ARI, all types", "paper"),
+    "mean_f1": Measure("mean F1", "paper", parts=("asw_f1", "ari_f1", "nmi_f1")),
+    "batch_mixing": Measure("batch mixing", "within_type"),
+    "distance_correlation": Measure("distance correlation", "within_type"),
+    "variance_kept": Measure("variance kept", "within_type"),
+    "fair_total": Measure(
+        "fair total",
+        "within_type",
+        parts=("ari_type", "batch_mixing", "distance_correlation"),
+        combine=clipped_geometric_mean,
+    ),
+    "scib_batch": Measure("scIB batch", "scib"),
+    "scib_biology": Measure("scIB biology", "scib"),
+    "scib_total": Measure("scIB total", "scib"),
+    "separation_accuracy": Measure("separation accuracy", "separation"),
+    "removed_type_distance": Measure("distance to the removed cells", "removed_type", lower_is_better=True),
+    "negative_share": Measure("share of negative values", "markers", lower_is_better=True),
+    "mse": Measure("MSE", "accuracy", lower_is_better=True),
+    "pearson": Measure("Pearson", "accuracy"),
+    "pearson_masked": Measure("Pearson, masked entries", "accuracy"),
+    "observed_changed": Measure("share of observed values changed", "accuracy", lower_is_better=True),
+    "sc3_ari": Measure("SC3 ARI", "sc3"),
+    "sc3_acc": Measure("SC3 ACC", "sc3"),
+    "sc3_auc": Measure("SC3 AUC", "sc3"),
+    "sc3_fscore": Measure("SC3 F-score", "sc3"),
+    "pseudobulk_pearson": Measure("pseudo-bulk Pearson", "bulk"),
+    "cell_bulk_pearson": Measure("cell-to-bulk Pearson", "bulk"),
+    "lfc_pearson": Measure("fold-change Pearson", "bulk"),
+    "de_called": Measure("genes called", "differential"),
+    "de_shared": Measure("genes shared with bulk", "differential"),
+    "de_precision": Measure("precision", "differential"),
+    "de_recall": Measure("recall", "differential"),
+    "de_f1": Measure("F1 of the calls", "differential"),
+    "de_down_up_ratio": Measure("down-to-up ratio", "differential"),
+    "de_bulk_down_up_ratio": Measure("down-to-up ratio in bulk", "differential"),
+    "pseudotime_pearson": Measure("pseudotime Pearson", "trajectory"),
+    "pseudotime_spearman": Measure("pseudotime Spearman", "trajectory"),
+    "likelihood_gain": Measure("likelihood gain", "molecules"),
+    "openproblems_mse": Measure("Open Problems MSE", "molecules", lower_is_better=True),
+    "false_signal": Measure("false signal", "false_signal", lower_is_better=True),
+    SECONDS: Measure("seconds", "", lower_is_better=True),
+}
+
+
+def measure(name: str) -> Measure:
+    if name not in MEASURES:
+        raise InputError(f"there is no measure {name!r}; choose from {', '.join(sorted(MEASURES))}")
+    return MEASURES[name]
+
+
+def applies(name: str, experiment: Entry) -> bool:
+    """Whether the experiment is set up to give this measure."""
+    if name == SECONDS:
+        return experiment["timed"]
+    return all(measure(part).scorer in experiment["scorers"] for part in measure(name).parts or (name,))
+
+
+def number(value: float) -> str:
+    """Three decimals, or none for a count or a long time."""
+    return f"{value:.0f}" if abs(value) >= 100 else f"{round(value, 3) + 0.0:.3f}"

@@ -1,0 +1,101 @@
+"""Look up a method's score over seeds, or learn why it has none."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from statistics import fmean, stdev
+from typing import Any
+
+from cellgauge.reporting.measures import SECONDS, Entry, measure
+from cellgauge.reporting.results import Results
+
+SAMPLING_KEYS = ("cells", "random_genes")
+STANDINGS = {
+    "paper": "the paper's data",
+    "subset": "a subset",
+    "stand-in": "a stand-in",
+    "simulated": "simulated here",
+    "": "other data",
+}
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A value for each seed that has one. `gap` says why a planned seed has none."""
+
+    values: Mapping[int, float] = field(default_factory=dict)
+    gap: str = ""
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.values.values()) if self.values else math.nan
+
+    @property
+    def sd(self) -> float:
+        return stdev(self.values.values()) if len(self.values) > 1 else math.nan
+
+
+class Scoreboard:
+    """The stored tables, indexed. What was planned is read from the runs, so that a missing score is seen."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.experiments: Mapping[str, Entry] = results.provenance["experiments"]
+        self.methods: Mapping[str, Mapping[str, Any]] = results.provenance["methods"]
+        self._runs = defaultdict(list)
+        for run in results.runs.itertuples():
+            self._runs[run.experiment, run.method, run.labels].append(run)
+        gaps = results.gaps[results.gaps["stage"] == "score"]
+        self._reasons = {(gap.experiment, gap.method, gap.labels, gap.metric): gap.reason for gap in gaps.itertuples()}
+        self._values = {}
+        self._groups: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for row in results.scores[results.scores["status"] == "ok"].itertuples():
+            self._values[row.experiment, row.method, row.protocol, row.group, row.metric, row.seed] = float(row.value)
+            self._groups[row.experiment, row.metric][row.group] = None
+
+    def of(self, experiment: str, method: str, protocol: str, metric: str, group: str | None = None) -> Measured:
+        """With no `group`, the score of the experiment as a whole."""
+        entry = self.experiments[experiment]
+        if method not in entry["methods"]:
+            return Measured(gap="not among the experiment's methods")
+        if protocol not in entry["protocols"]:
+            return Measured(gap=f"the experiment has no protocol {protocol}")
+        labels = protocol if self.uses_labels(method) else "none"
+        key = experiment, method, protocol, entry["group"] if group is None else group
+        parts = measure(metric).parts or (metric,)
+        values, gap = {}, ""
+        for run in self._runs[experiment, method, labels]:
+            if run.status != "ok":
+                gap = gap or f"{run.status}: {run.reason}"
+            elif metric == SECONDS:
+                values[run.seed] = float(run.seconds)
+            elif lacking := [part for part in parts if (*key, part, run.seed) not in self._values]:
+                gap = gap or self._why_no_score((experiment, method, labels), lacking[0])
+            else:
+                values[run.seed] = measure(metric).combine([self._values[*key, part, run.seed] for part in parts])
+        return Measured(values, gap or ("" if values else "no run was planned"))
+
+    def groups(self, experiment: str, metric: str) -> list[str]:
+        """The types, lines or shares for which any method has this score. "" is the whole."""
+        return list(self._groups[experiment, (*measure(metric).parts, metric)[0]])
+
+    def uses_labels(self, method: str) -> bool:
+        return self.methods[method]["labels"] != "unused"
+
+    def is_control(self, method: str) -> bool:
+        return self.methods[method]["origin"] == "control"
+
+    def is_sampled(self, experiment: str) -> bool:
+        return any(key in self.experiments[experiment]["recipe"] for key in SAMPLING_KEYS)
+
+    def data(self, experiment: str) -> str:
+        """The experiment's data by name, with how it stands to the paper's."""
+        dataset = self.results.dataset(experiment)
+        standing = [] if dataset["standing"] in dataset["title"] else [STANDINGS[dataset["standing"]]]
+        return ", ".join([dataset["title"], *standing, *["subsampled"] * self.is_sampled(experiment)])
+
+    def _why_no_score(self, run: tuple[str, str, str], metric: str) -> str:
+        # A scorer that fails as a whole is recorded under its own name.
+        reason = self._reasons.get((*run, metric)) or self._reasons.get((*run, measure(metric).scorer))
+        return f"no {measure(metric).label}: {reason or 'it was not scored'}"

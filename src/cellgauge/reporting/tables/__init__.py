@@ -1,0 +1,1 @@
+"""The papers' tables and the fair scores, as TSV, Markdown and LaTeX."""
