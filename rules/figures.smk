@@ -1,0 +1,38 @@
+from cellgauge.plan.figures import Figures
+
+figure_plan = Figures(preset)
+FIGURES = figure_plan.paths("png")
+
+
+rule figure:
+    input:
+        **rules.gather.output,
+        code=source_files("cellgauge.reporting.figures.draw"),
+    output:
+        png=report(
+            "<results>/figures/{figure}.png",
+            caption="captions/figure.rst",
+            category=figure_plan.category,
+            labels=figure_plan.labels,
+        ),
+        pdf="<results>/figures/{figure}.pdf",
+        txt="<results>/figures/{figure}.txt",
+    params:
+        job=figure_plan.params,
+        summary=figure_plan.summary,
+    wildcard_constraints:
+        figure=figure_plan.names(),
+    log:
+        "<logs>/figure/{figure}.log",
+    benchmark:
+        "<benchmarks>/figure/{figure}.tsv"
+    conda:
+        "../envs/cellgauge.yaml"
+    script:
+        "../scripts/figure.py"
+
+
+rule figures:
+    input:
+        png=FIGURES,
+        pdf=figure_plan.paths("pdf"),

@@ -1,0 +1,136 @@
+"""What one panel shows: an experiment or a sweep, the runs chosen from it, and why any of them has no result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from cellgauge.reporting.figures import style
+from cellgauge.reporting.figures.words import LABELS_GIVEN, metric_title
+from cellgauge.reporting.results import Results
+
+NO_RESULT = "no result"
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A method as it ran with one mode of `labels`, and was judged under one `protocol`."""
+
+    method: str
+    labels: str
+    protocol: str
+    name: str
+    control: bool
+    takes_labels: bool
+
+    @property
+    def mark(self) -> str:
+        return LABELS_GIVEN[self.labels] if self.takes_labels else ""
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, (self.name + " (control)" * self.control, self.mark)))
+
+    @property
+    def look(self) -> style.Look:
+        """Controls are grey and dotted. Whatever was given labels is hollow, and dashed unless it is a control."""
+        given = self.labels != "none"
+        line = ":" if self.control else "--" if given else "-"
+        return style.method_look(self.method, control=self.control)._replace(line=line, filled=not given)
+
+    def rows(self, detail: pd.DataFrame) -> pd.DataFrame:
+        return detail[(detail["method"] == self.method) & (detail["labels"] == self.labels)]
+
+
+class Subject:
+    """Panels report to it what they could not draw, and the caption reads that from `absent` and `remarks`."""
+
+    def __init__(self, results: Results, experiments: Sequence[str], panel: Mapping[str, Any]) -> None:
+        self.results, self.panel = results, panel
+        self.experiments = {name: results.provenance["experiments"][name] for name in experiments}
+        self.name, self.entry = next(iter(self.experiments.items()))
+        self.dataset = results.dataset(self.name)
+        self.runs, self.scores, self.gaps = (
+            table[table["experiment"].isin(experiments)] for table in (results.runs, results.scores, results.gaps)
+        )
+        self.absent: dict[tuple[str, str], None] = {}
+        self.remarks: list[str] = []
+        self.methods = [name for name in panel.get("methods", self.entry["methods"]) if name in self.entry["methods"]]
+        protocols = self.entry["protocols"]
+        wanted = [mode for mode in panel.get("labels", ("all", "none")) if mode in protocols] or protocols[:1]
+        self.entrants = [entrant for method in self.methods for entrant in self._entrants(method, wanted)]
+
+    def entrant(self, method: str, protocol: str) -> Entrant:
+        declared = self.results.provenance["methods"][method]
+        takes_labels = declared["labels"] != "unused"
+        name = self.panel.get("names", {}).get(method, style.method_title(method))
+        control = declared["origin"] == "control"
+        return Entrant(method, protocol if takes_labels else "none", protocol, name, control, takes_labels)
+
+    def needs_labels(self, method: str) -> bool:
+        return self.results.provenance["methods"][method]["labels"] == "needed"
+
+    @property
+    def shapes(self) -> list[tuple[int, int]]:
+        """Cells and genes of each problem that could be prepared."""
+        return [entry["shape"] for entry in self.experiments.values() if entry["status"] == "ok"]
+
+    def detail(self, kind: str, /, **wanted: Any) -> pd.DataFrame:
+        """The rows whose columns have these values (or one of a list). With no such table, there are no rows."""
+        table = self.results.detail(self.name, kind)
+        if table is None:
+            return pd.DataFrame(columns=["method", "labels"])
+        for column, values in wanted.items():
+            table = table[table[column].isin(values if isinstance(values, list) else [values])]
+        return table
+
+    def values(self, entrant: Entrant, metric: str) -> pd.DataFrame:
+        """The entrant's scores of one metric: a row for each seed and group."""
+        return self._scored.get((entrant.method, entrant.protocol, metric), self.scores.iloc[:0])
+
+    def overall(self, entrant: Entrant, metric: str) -> pd.Series:
+        """The score of the whole problem, for each seed."""
+        rows = self.values(entrant, metric)
+        return rows["value"][rows["group"] == self.entry["group"]]
+
+    def scored(self, metrics: Sequence[str] | None) -> list[str]:
+        """Those of the metrics that any run has, or all there are. The caption names the others."""
+        known = list(self.scores.dropna(subset="value")["metric"].unique())
+        if lacking := [metric_title(metric).removesuffix(" ↓") for metric in metrics or () if metric not in known]:
+            reasons = self.gaps[(self.gaps["stage"] == "score") & ~self.gaps["metric"].isin(known)]["reason"]
+            self.remarks.append(f"Not scored: {', '.join(lacking)}{''.join(f' ({why})' for why in reasons[:1])}.")
+        return known if metrics is None else [metric for metric in metrics if metric in known]
+
+    def missing(self, entrant: Entrant, metric: str | None = None) -> str:
+        """A word to stand in place of a result that the entrant lacks. The reason is kept for the caption."""
+        own = entrant.rows(self.gaps)
+        run = own[(own["stage"] == "run") & (bool(metric) | (own["seed"] == self.entry["seeds"][0]))]
+        if not run.empty:
+            return "needs labels" if self._lacks_labels(entrant) else run["status"].iloc[0].replace("_", " ")
+        scorer = own[own["metric"].isin([metric, *self.entry["scorers"]])]
+        causes = scorer if metric else pd.concat([self.gaps[self.gaps["stage"] == "layout"], scorer])
+        reason = f"{causes['status'].iloc[0]}: {causes['reason'].iloc[0]}" if len(causes) else NO_RESULT
+        self.absent[entrant.title, f"{metric_title(metric).removesuffix(' ↓')} {reason}" if metric else reason] = None
+        return NO_RESULT
+
+    def looks(self, column: str) -> dict[str, style.Look]:
+        """A look for each type or batch of the dataset, whichever of its experiments holds it."""
+        experiments = self.results.provenance["experiments"]
+        related = (name for name, entry in experiments.items() if entry["dataset"] == self.entry["dataset"])
+        tables = (self.results.detail(name, "composition") for name in related)
+        names = [name for table in tables if table is not None for name in table[column]]
+        return style.category_looks(names, style.BATCH_COLOURS if column == "batch" else style.TYPE_COLOURS)
+
+    @cached_property
+    def _scored(self) -> dict[Any, pd.DataFrame]:
+        return dict(iter(self.scores.dropna(subset="value").groupby(["method", "protocol", "metric"])))
+
+    def _entrants(self, method: str, protocols: Sequence[str]) -> list[Entrant]:
+        entrants = [self.entrant(method, protocol) for protocol in protocols]
+        possible = [entrant for entrant in entrants if entrant.takes_labels and not self._lacks_labels(entrant)]
+        return possible or entrants[:1]
+
+    def _lacks_labels(self, entrant: Entrant) -> bool:
+        return entrant.labels == "none" and self.needs_labels(entrant.method)
