@@ -10,6 +10,9 @@ configfile: f"{workflow.basedir}/config/figures.yaml"
 configfile: f"{workflow.basedir}/config/claims.yaml"
 
 
+report: "rules/captions/workflow.rst"
+
+
 include: "rules/common.smk"
 include: "rules/data.smk"
 include: "rules/methods.smk"
@@ -22,6 +25,8 @@ rule all:
     default_target: True
     input:
         TABLES,
+        rules.figures.input,
+        rules.report_page.output,
 
 
 rule data:
@@ -32,3 +37,8 @@ rule data:
 rule tables:
     input:
         TABLES,
+
+
+rule report:
+    input:
+        rules.report_page.output,

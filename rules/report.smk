@@ -1,7 +1,9 @@
+from cellgauge.reporting.report.files import template_files
 from cellgauge.reporting.tables.catalog import FORMATS, planned_tables, printed_files
 
 STORED = {name: getattr(rules.gather.output, name) for name in ("scores", "runs", "gaps", "provenance")}
 PAPER_TABLES = collect("<results>/tables/{name}.{suffix}", name=planned_tables(manifest["experiments"]), suffix=FORMATS)
+CLAIMS = canonical(list(settings["claims"].values()))
 
 
 rule paper_tables:
@@ -39,4 +41,45 @@ rule rankings:
         "../scripts/rankings.py"
 
 
-TABLES = [*rules.gather.output, *PAPER_TABLES, *rules.rankings.output]
+rule claims:
+    input:
+        **STORED,
+        code=source_files("cellgauge.reporting.claims.verdicts"),
+    output:
+        table=report("<results>/tables/claims.tsv", category="Conclusions"),
+    log:
+        "<logs>/claims.log",
+    benchmark:
+        "<benchmarks>/claims.tsv"
+    localrule: True
+    conda:
+        "../envs/cellgauge.yaml"
+    params:
+        claims=CLAIMS,
+    script:
+        "../scripts/claims.py"
+
+
+rule report_page:
+    input:
+        **STORED,
+        figures=FIGURES,
+        captions=[str(Path(figure).with_suffix(".txt")) for figure in FIGURES],
+        templates=template_files(),
+        code=source_files("cellgauge.reporting.report.page"),
+    output:
+        page=report("<results>/report.html", category="Conclusions"),
+    log:
+        "<logs>/report_page.log",
+    benchmark:
+        "<benchmarks>/report_page.tsv"
+    localrule: True
+    conda:
+        "../envs/cellgauge.yaml"
+    params:
+        claims=CLAIMS,
+    script:
+        "../scripts/report_page.py"
+
+
+TABLES = [*rules.gather.output, *PAPER_TABLES, *rules.rankings.output, *rules.claims.output]

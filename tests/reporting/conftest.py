@@ -16,6 +16,7 @@ from cellgauge.jobs.tables import GAP_COLUMNS, RUN_COLUMNS, SCORE_COLUMNS
 from cellgauge.plan.manifest import manifest_of
 from cellgauge.plan.preset import Preset
 from cellgauge.reporting.measures import MEASURES, applies
+from cellgauge.reporting.report.page import write_report
 from cellgauge.reporting.results import Results
 
 CONFIG = Path(__file__).parents[2] / "config"
@@ -101,3 +102,19 @@ def subsets_results(make_results):
 @pytest.fixture(scope="session")
 def shipped_claims():
     return json.loads(shipped())["claims"]
+
+
+@pytest.fixture(scope="session")
+def make_report(shipped_claims):
+    """Writes one small figure and the report beside the stored tables, and gives the report's path."""
+    from matplotlib.image import imsave
+
+    def make(results):
+        figure, report = results.folder.parent / "figures" / "imaae_fig04.png", results.folder.parent / "report.html"
+        figure.parent.mkdir(exist_ok=True)
+        imsave(figure, np.zeros((20, 1600)))
+        figure.with_suffix(".txt").write_text(f"Cells of type {HOSTILE}.")
+        write_report(results, list(shipped_claims.values()), [figure], report)
+        return report
+
+    return make

@@ -99,8 +99,3 @@ def applies(name: str, experiment: Entry) -> bool:
     if name == SECONDS:
         return experiment["timed"]
     return all(measure(part).scorer in experiment["scorers"] for part in measure(name).parts or (name,))
-
-
-def number(value: float) -> str:
-    """Three decimals, or none for a count or a long time."""
-    return f"{value:.0f}" if abs(value) >= 100 else f"{round(value, 3) + 0.0:.3f}"

@@ -8,6 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -89,7 +90,7 @@ class Ranking:
     protocol: str
     places: Sequence[Place]
 
-    @property
+    @cached_property
     def scored(self) -> list[Place]:
         """The methods that have a score, the best first; for leakage, the one that leaks most."""
         sign = measure(self.measure).sign
@@ -104,10 +105,10 @@ class Ranking:
             return None
         return 1 + [other.score for other in self.scored].index(place.score)
 
-    def rivals(self, place: Place, apart: bool | None) -> list[str]:
+    def rivals(self, place: Place, apart: bool | None) -> list[Place]:
         """The ranked methods that can be told from this one, or cannot, or (None) of which it is not known."""
         others = [other for other in self.scored if other is not place] if self.rank(place) else []
-        return [other.method for other in others if told_apart(place.pairs, other.pairs) is apart]
+        return [other for other in others if told_apart(place.pairs, other.pairs) is apart]
 
 
 def rankings(board: Scoreboard) -> Iterator[Ranking]:
@@ -122,11 +123,16 @@ def rankings(board: Scoreboard) -> Iterator[Ranking]:
             sets = ({POOLED: pool} if len(pool) > 1 else {}) | {experiment: [experiment] for experiment in members}
             for title, chosen in sets.items():
                 methods = dict.fromkeys(method for member in chosen for method in board.experiments[member]["methods"])
-                places = [_place(board, chosen, method, protocol, metric) for method in methods]
+                places = [place_of(board, chosen, method, protocol, metric) for method in methods]
                 yield Ranking(
-                    kind=name, experiment=title, members=chosen, view=view, measure=metric, protocol=protocol,
+                    kind=name,
+                    experiment=title,
+                    members=chosen,
+                    view=view,
+                    measure=metric,
+                    protocol=protocol,
                     places=places,
-                )  # fmt: skip
+                )
 
 
 def rankings_table(board: Scoreboard) -> pd.DataFrame:
@@ -135,8 +141,8 @@ def rankings_table(board: Scoreboard) -> pd.DataFrame:
         | vars(place)
         | {
             "rank": ranking.rank(place),
-            "tied_with": ", ".join(ranking.rivals(place, False)),
-            "unknown_against": ", ".join(ranking.rivals(place, None)),
+            "tied_with": ", ".join(rival.method for rival in ranking.rivals(place, False)),
+            "unknown_against": ", ".join(rival.method for rival in ranking.rivals(place, None)),
             "note": place.note or f"over {', '.join(ranking.members)}" * (ranking.experiment == POOLED),
         }
         for ranking in rankings(board)
@@ -149,7 +155,7 @@ def write_rankings(results: Results, path: str) -> None:
     write_table(Table("Rankings", rankings_table(Scoreboard(results))), Path(path))
 
 
-def _place(board: Scoreboard, experiments: Sequence[str], method: str, protocol: str, metric: str) -> Place:
+def place_of(board: Scoreboard, experiments: Sequence[str], method: str, protocol: str, metric: str) -> Place:
     control, pooled = board.is_control(method), len(experiments) > 1
     # The steps of a sweep share their cells, so together they count as one experiment.
     families = defaultdict(list)

@@ -1,5 +1,6 @@
 """A preset's stored tables, read back. Nothing else is needed to redraw a figure or to rebuild the report."""
 
+import hashlib
 import json
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +38,25 @@ class Results:
     @cached_property
     def provenance(self) -> dict[str, Any]:
         return json.loads((self.folder / "provenance.json").read_text())
+
+    @cached_property
+    def digest(self) -> str:
+        """A checksum of the scores, runs, gaps and provenance, by which a report is known to be theirs."""
+        names = ("scores.tsv", "runs.tsv", "gaps.tsv", "provenance.json")
+        return hashlib.sha256(b"".join((self.folder / name).read_bytes() for name in names)).hexdigest()
+
+    @cached_property
+    def devices(self) -> pd.DataFrame:
+        """How many `runs` finished on each `hardware` with each number of `threads`."""
+        runs = pd.DataFrame(self.provenance["runs"], columns=["hardware", "threads"])
+        return runs.value_counts().reset_index(name="runs")
+
+    @cached_property
+    def versions(self) -> list[str]:
+        """The workflow's libraries and the methods' own packages, each as its name and version."""
+        libraries = [f"{name} {version}" for name, version in self.provenance["versions"].items()]
+        packages = [package for text in self.runs["version"].dropna().unique() for package in text.split(", ")]
+        return list(dict.fromkeys([*libraries, *packages]))
 
     def experiments(self, stands_for: str) -> list[str]:
         """The experiments that figures and claims know by this name: one, those of a sweep, or none."""

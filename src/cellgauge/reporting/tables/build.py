@@ -12,16 +12,9 @@ from cellgauge.reporting.results import Results, read_table
 from cellgauge.reporting.scoreboard import STANDINGS, Scoreboard
 from cellgauge.reporting.tables.catalog import PRINTED, TABLES, Layout
 from cellgauge.reporting.tables.writer import SPREAD, Table, write_table
+from cellgauge.reporting.wording import PROTOCOLS
 
 Row = dict[str, Any]
-
-PROTOCOLS = {
-    "all": "every true label is given, and scored on, as in the papers",
-    "hidden": "70% of the labels are given, and the other 30% of the cells are scored",
-    "spoiled": "15% of the labels are hidden and 20% shuffled, and those cells are scored",
-    "none": "no label is given",
-    "random": "shuffled labels are given and scored on, so that anything above chance is leakage",
-}
 
 
 def write_tables(results: Results, paths: Iterable[str]) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from cellgauge.reporting.measures import MEASURES, number
+from cellgauge.reporting.measures import MEASURES
+from cellgauge.reporting.wording import with_spread
 
 SPREAD = "_sd"
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -62,12 +63,6 @@ def as_latex(table: Table) -> str:
             "",
         ]
     )
-
-
-def with_spread(mean: float, sd: float) -> str:
-    if pd.isna(mean):
-        return ""
-    return number(mean) if pd.isna(sd) else f"{number(mean)} ± {number(sd)}"
 
 
 def _shown(table: Table) -> list[str]:

@@ -1,0 +1,96 @@
+"""Copy a finished preset's tables and figures to `results/reference`, with a note of how they were made."""
+
+import importlib.metadata
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from cellgauge.errors import InputError
+from cellgauge.reporting.results import Results
+from cellgauge.reporting.tables.catalog import FORMATS, planned_tables
+from cellgauge.reporting.wording import counted
+
+REFERENCE = "reference"
+MOST_BYTES = 15_000_000
+EVERY_PRESETS_TABLES = ("scores.tsv", "runs.tsv", "gaps.tsv", "provenance.json", "rankings.tsv", "claims.tsv")
+
+
+def snapshot(folder: Path, preset: str) -> Path:
+    """`folder` holds the presets' results. The old snapshot stays unless the new one is whole."""
+    source, target = folder / preset, folder / REFERENCE
+    results = Results(source / "tables")
+    files = _finished_files(source, results)
+    readme = _readme(results).encode()
+    if (size := len(readme) + sum(file.stat().st_size for file in files)) > MOST_BYTES:
+        largest = max(files, key=lambda file: file.stat().st_size)
+        limit = f"the limit is {MOST_BYTES / 1e6:g} MB"
+        raise InputError(f"the snapshot would take {size / 1e6:.1f} MB, and {limit}; its largest file is {largest}")
+
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".snapshot") as scratch:
+        new = Path(scratch, "new")
+        for file in files:
+            copy = new / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+        (new / "README.md").write_bytes(readme)
+        if target.exists():
+            target.rename(Path(scratch, "old"))
+        new.rename(target)
+    return target
+
+
+def _finished_files(source: Path, results: Results) -> list[Path]:
+    def require(paths: list[Path]) -> list[Path]:
+        if missing := [path for path in paths if not path.is_file()]:
+            raise InputError(f"{missing[0]} is missing: run the preset to its end first")
+        return paths
+
+    report, *tables = require([source / "report.html", *(results.folder / name for name in EVERY_PRESETS_TABLES)])
+    page = report.read_text(encoding="utf-8")
+    if results.digest not in page:
+        raise InputError(f"{report} was made from other tables: run the preset to its end first")
+    # Only what this run planned: the folders may still hold files of experiments that have since been dropped.
+    names = planned_tables(results.provenance["experiments"])
+    tables += [results.folder / f"{name}.{suffix}" for name in names for suffix in FORMATS]
+    shown = re.findall(r'<figure id="([\w-]+)"', page)
+    return require([*tables, *(source / "figures" / f"{name}.{suffix}" for name in shown for suffix in ("png", "txt"))])
+
+
+def _readme(results: Results) -> str:
+    preset = results.provenance["preset"]
+    statuses = ", ".join(f"{count} {status}" for status, count in results.runs["status"].value_counts().items())
+    devices = [
+        f"- {d.hardware}, {counted(d.threads, 'thread')}: {counted(d.runs, 'run')}"
+        for d in results.devices.itertuples()
+    ]
+    return "\n".join(
+        [
+            "# Reference results\n",
+            f"The tables and figures of the `{preset}` preset. These commands make them:\n",
+            f"```\n{_command(results)}\nscripts/in-env scripts/snapshot {preset}\n```\n",
+            f"Runs: {statuses}. `tables/gaps.tsv` gives the reason for each that has no result.",
+            "`tables/provenance.json` names the data, with their standing, credits and checksums.",
+            "Each figure's caption is in the `.txt` file beside it.\n",
+            "## Hardware\n",
+            *devices,
+            "\n## Versions\n",
+            *(f"- {version}" for version in results.versions),
+            "",
+        ]
+    )
+
+
+def _command(results: Results) -> str:
+    preset, config = results.provenance["preset"], results.provenance["config"]
+    extra = [line for line in importlib.metadata.requires("cellgauge") or () if "comparators" in line]
+    packages = {re.split(r"[^\w-]", line)[0].lower() for line in extra}
+    compared = any(version.split()[0].lower() in packages for version in results.versions)
+    words = [
+        "scripts/in-env",
+        "--comparators" * compared,
+        "snakemake --cores all --resources gpu=1",
+        f"--configfile config/{preset}.yaml" * (preset != "demo"),
+        f"--config slow={str(config['slow']).lower()}" * bool(config["slow"]),
+    ]
+    return " ".join(filter(None, words))
