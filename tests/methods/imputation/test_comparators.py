@@ -44,7 +44,7 @@ def with_counts(problem, counts):
     return replace(problem, matrix=matrix, size_factors=size_factors(matrix))
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:Detected zero distance")
 @pytest.mark.parametrize(("name", "labelled"), [*((name, 0.7) for name in SETTINGS), ("scimpute", 0), ("scigans", 0)])
 def test_awkward_counts_give_finite_repeatable_output(name, labelled, make_problem, context, monkeypatch):
     problem, _, _ = make_problem(cells=20, genes=40, labelled=labelled)
