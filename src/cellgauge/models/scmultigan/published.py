@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.nn.grad import conv2d_weight
 
 from cellgauge.models.scmultigan.networks import Networks
 from cellgauge.models.scmultigan.recipe import NOISE_SIZE
@@ -76,7 +77,7 @@ class _Convolve(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, slope: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         maps, weight = ctx.saved_tensors
-        by_weight = nn.grad.conv2d_weight(maps, weight.shape, slope, padding=1)
+        by_weight = conv2d_weight(maps, weight.shape, slope, padding=1)
         return functional.conv_transpose2d(slope, weight, padding=1), by_weight
 
 
