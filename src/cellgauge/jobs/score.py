@@ -32,6 +32,7 @@ def score(
         output=read_h5ad(Path(inputs["run"], OUTPUT_FILE)),
         protocols=[Protocol(name, labels.judged, labels.scored) for name, labels in labellings.items()],
         seed=seed,
+        cache=Path(inputs["truth"]),
     )
     rows: list[dict[str, Any]] = []
     for name, options in scorers.items():

@@ -1,39 +1,33 @@
 """DESeq2's test between two sets of bulk samples.
 
-The fit takes far longer than any score and is the same for every run of an experiment, so it is kept in the user's
-cache folder, under a digest of its input.
+The fit takes far longer than any score and is the same for every run of an experiment, so it can be kept in a
+folder, under a digest of its input.
 """
 
 import hashlib
 import warnings
-from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from cellgauge.errors import SkipError
 
 
-def deseq2(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def deseq2(first: np.ndarray, second: np.ndarray, cache: Path | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Each gene's adjusted p-value and log2 fold change, first over second (samples × genes). NaN if untested."""
     if min(len(first), len(second)) < 2:
         raise SkipError("DESeq2 needs two bulk samples of each type")
     counts = np.rint(np.vstack([first, second])).astype(np.int64)
     design = f"{version('pydeseq2')} {first.shape} {second.shape}".encode()
     digest = hashlib.sha256(Path(__file__).read_bytes() + design + counts.tobytes()).hexdigest()
-    path = user_cache_path("cellgauge") / f"deseq2-{digest}.npy"
-    try:
-        result = np.load(path)
-    except (OSError, ValueError, EOFError):
-        result = _fit(counts, len(first))
-        with suppress(OSError):  # A read-only home costs only time.
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial = path.with_name(f"{uuid4().hex}.npy")
-            np.save(partial, result)
-            partial.replace(path)
+    kept = cache / f"deseq2-{digest}.npy" if cache else None
+    result = np.load(kept) if kept and kept.exists() else _fit(counts, len(first))
+    if kept and not kept.exists():
+        partial = kept.with_name(f"{uuid4().hex}.npy")  # Other runs are being scored at the same time.
+        np.save(partial, result)
+        partial.replace(kept)
     return result[0], result[1]
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ class Evidence:
     output
         Imputation: `X`, dense counts. Integration: `obsm["X_integrated"]`; `X`, corrected expression, if the method
         gives it; `obsm["X_code"]`, its own embedding, if it gives both.
+    cache
+        A folder that the experiment's runs share, for costly results that depend on the truth alone.
     """
 
     problem: AnnData
@@ -54,6 +57,7 @@ class Evidence:
     output: AnnData
     protocols: Sequence[Protocol]
     seed: int
+    cache: Path | None = None
 
 
 @dataclass(frozen=True)

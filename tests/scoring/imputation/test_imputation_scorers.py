@@ -7,7 +7,6 @@ from scipy.stats import pearsonr
 
 from cellgauge import matrices
 from cellgauge.errors import InputError, SkipError
-from cellgauge.metrics import deseq
 from cellgauge.scoring.contract import Protocol
 from cellgauge.scoring.imputation import accuracy, bulk, differential, false_signal, molecules, sc3, trajectory
 
@@ -121,8 +120,7 @@ def test_the_truth_is_more_like_bulk_than_dropout_or_a_shuffle(judge, imputed):
 
 
 @pytest.mark.filterwarnings("ignore:The dispersion trend")
-def test_differential_finds_the_planted_genes_in_bulk_and_cells(judge, imputed, monkeypatch, tmp_path):
-    monkeypatch.setattr(deseq, "user_cache_path", lambda name: tmp_path)
+def test_differential_finds_the_planted_genes_in_bulk_and_cells(judge, imputed):
     options = {"types": ["a", "b"], "genes": ["gene50", "absent"]}
     true = judge(differential, with_bulk(imputed(TRUTH)), **options)
     assert [true.values[f"de_{name}"] for name in ("called", "bulk_called", "shared", "f1")] == [20, 20, 20, 1]

@@ -24,7 +24,8 @@ def score(
 
     measured, samples, sample_types = bulk_samples(evidence)
     first, second = two_types(true_types(evidence), types)
-    adjusted_p, log2_fold = deseq2(*(samples[side] for side in two_types(sample_types, types)))
+    bulk_first, bulk_second = two_types(sample_types, types)
+    adjusted_p, log2_fold = deseq2(samples[bulk_first], samples[bulk_second], evidence.cache)
     standard = differential.directions(adjusted_p, log2_fold)
     calls = differential.cell_directions(log_output(evidence, first, measured), log_output(evidence, second, measured))
 
