@@ -1,10 +1,30 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 title: Dataset
-description: One entry under `datasets:`. It is simulated (`splat` or `cidr`), or read from `files`.
+description: >-
+  One entry under `datasets:`. It is your own data at `path`, simulated (`splat` or `cidr`), or read from `files`.
 type: object
 additionalProperties: false
-required: [title, credit, standing, size]
+if: {required: [path]}
+then:
+  propertyNames:
+    enum: [path, layer, metadata, orientation, scale, batch_key, label_key, condition_key, check_labels,
+           title, credit, standing, size, note]
+  properties:
+    scale: {enum: [counts, log1p]}
+else:
+  required: [title, credit, standing, size]
+  properties:
+    scale: {$ref: "#/$defs/scale"}
+dependentRequired:
+  layer: [path]
+  metadata: [path]
+  orientation: [path]
+  batch_key: [path]
+  label_key: [path]
+  condition_key: [path]
+  check_labels: [path]
 oneOf:
+  - required: [path]
   - required: [splat]
   - required: [cidr]
   - required: [files]
@@ -25,6 +45,14 @@ properties:
     description: >-
       Cells and genes as loaded. It sizes jobs and simulations, and must be exact if a fetched file has no checksum.
   note: {type: string, description: A caveat that is shown wherever the data is.}
+  path: {$ref: "#/$defs/paths", description: "Your file or 10x folder, or one for each batch."}
+  layer: {type: string, description: "The matrix to take: a layer, `raw`, or a Seurat object's `assay/layer`."}
+  metadata: {$ref: "#/$defs/paths", description: "A table with a row for each cell, or one for each path."}
+  orientation: {enum: [cells-in-rows, genes-in-rows], description: A table's. By default the metadata's ids settle it.}
+  batch_key: {type: string, description: "The column of batches (`batch`, if there is one)."}
+  label_key: {type: string, description: The column of cell types. By default no cell is labelled.}
+  condition_key: {type: string, description: The column of a biological condition.}
+  check_labels: {type: boolean, description: Refuse batches that seem to name their types differently (true).}
   files:
     type: object
     minProperties: 1
@@ -32,7 +60,7 @@ properties:
     description: The dataset's files, each under a key by which the other settings name it.
   matrix: {$ref: "#/$defs/matrix"}
   annotations: {$ref: "#/$defs/annotations"}
-  scale: {$ref: "#/$defs/scale"}
+  scale: {description: "With `path`, `counts` or `log1p`. With `files`, as under `$defs`."}
   batch: {$ref: "#/$defs/field", description: Each cell's batch. By default all cells share one.}
   celltype: {$ref: "#/$defs/field", description: Each cell's type. By default no cell is labelled.}
   hour: {$ref: "#/$defs/field", description: 'Each cell''s hour in a time course. The type defaults to it, as "12 h".'}
@@ -106,6 +134,7 @@ properties:
       dropout_level: {type: number, description: The log2 expression at which half the entries drop out (9.2).}
 
 $defs:
+  paths: {type: [string, array], minLength: 1, minItems: 1, items: {type: string, minLength: 1}}
   positive: {type: number, exclusiveMinimum: 0}
   probability: {type: number, minimum: 0, maximum: 1}
   shares: {type: array, minItems: 1, items: {$ref: "#/$defs/positive"}}
@@ -140,8 +169,8 @@ $defs:
     description: Where the expression values are, and how to read them.
     properties:
       file: {$ref: "#/$defs/file_key"}
-      format: {enum: [table, r, 10x, h5ad], description: By default by the file's name. A 10x archive needs it.}
-      layer: {type: string, description: "h5ad: a layer, `raw` or `X` (X). R: an assay or slot (counts)."}
+      format: {enum: [table, r, 10x, h5ad, loom], description: By default by the file's name. A 10x archive needs it.}
+      layer: {type: string, description: "h5ad and loom: a layer, `raw` or `X` (X). R: an assay or slot (counts)."}
       assay: {type: string, description: "R: a Seurat object's assay (RNA, or else the active one)."}
       element: {$ref: "#/$defs/element"}
       gene_names: {enum: [symbol, id], description: "10x: what to name genes by (symbol)."}

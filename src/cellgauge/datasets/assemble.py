@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,10 +10,10 @@ import anndata
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from anndata.utils import make_index_unique
 
 from cellgauge.datasets.catalog import Entry
 from cellgauge.datasets.fields import evaluate
+from cellgauge.datasets.names import unique_cells, unique_names
 from cellgauge.datasets.readers.formats import read_annotations, read_matrix
 from cellgauge.datasets.readers.parts import choose
 from cellgauge.datasets.scales import restore_counts
@@ -24,8 +23,6 @@ Paths: TypeAlias = Mapping[str, Path]
 
 SINGLE_BATCH = {"value": "all"}
 NO_LABEL = {"value": None}
-
-log = logging.getLogger(__name__)
 
 
 def assemble(entry: Entry, paths: Paths) -> AnnData:
@@ -41,7 +38,7 @@ def assemble(entry: Entry, paths: Paths) -> AnnData:
         distinct = _distinct_rows(data)
         data.obs_names = pd.RangeIndex(data.n_obs).astype(str)  # AnnData warns of repeats, which are settled below.
         data, names = data[distinct].copy(), names[distinct]
-    data.obs_names = _unique_cells(names, data.obs["batch"])
+    data.obs_names = unique_cells(names, data.obs["batch"])
     return data
 
 
@@ -56,11 +53,11 @@ def _load_part(part: Entry, paths: Paths) -> AnnData:
         cells = cells[kept_cells]
         described = _describe(cells, part)
         data.obs = cells.assign(batch=described["batch"].array)
-        restore_counts(data, part.get("scale", {}), stored.uns.get("other_layers", ()))
+        restore_counts(data, part.get("scale", {}), stored.uns.get("count_layers", ()))
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
     data.obs = described
-    data.var_names = _unique(genes[kept_genes], "gene")
+    data.var_names = unique_names(genes[kept_genes], "gene")
     return data
 
 
@@ -131,20 +128,6 @@ def _name_genes(names: pd.Index, rule: Entry, paths: Paths) -> pd.Index:
         old, new = (evaluate(rule["translate"][side], table) for side in ("from", "to"))
         names = names.map(dict(zip(old[new.notna()], new.dropna(), strict=True)))
     return names
-
-
-def _unique(names: pd.Index, kind: str) -> pd.Index:
-    """The first of a repeated name keeps it; the others get -1, -2 and so on."""
-    if repeats := names.duplicated().sum():
-        log.warning("%d repeated %s names were given a suffix.", repeats, kind)
-    return make_index_unique(names.astype(object))
-
-
-def _unique_cells(names: pd.Index, batches: pd.Series) -> pd.Index:
-    batch_names = pd.Index(batches.to_numpy(object))
-    if len(set(zip(names, batch_names, strict=True))) > names.nunique():
-        names = batch_names + "_" + names
-    return _unique(names, "cell")
 
 
 def _distinct_rows(data: AnnData) -> np.ndarray:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from cellgauge.datasets.sizes import estimated_size
 from cellgauge.errors import InputError, SkipError
 
 Entry: TypeAlias = Mapping[str, Any]
+PathLike: TypeAlias = str | os.PathLike[str]
 
 EMBEDDED = Path(__file__).parent / "embedded"
 CHECKSUMS = ("sha256", "md5")
@@ -20,8 +23,30 @@ def remote_files(entry: Entry) -> list[dict[str, Any]]:
 
 
 def local_files(entry: Entry) -> list[Path]:
-    """The embedded files, and those that the user has supplied."""
-    return [path for file in entry.get("files", {}).values() if (path := _local_path(file))]
+    """The embedded files, and those that the user has supplied. A folder stands for the files in it."""
+    paths = [path for file in entry.get("files", {}).values() if (path := _local_path(file))]
+    paths += [path for key in ("path", "metadata") if key in entry for path in existing_paths(entry[key])]
+    return [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
+
+
+def existing_paths(paths: PathLike | Sequence[PathLike]) -> list[Path]:
+    """One path or several, as a list."""
+    found = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    if not found:
+        raise InputError("No file is given. Give the path of one or more.")
+    for path in found:
+        if not path.exists():
+            raise InputError(f"{path} does not exist. Correct the path; a relative one starts at {Path.cwd()}.")
+    return found
+
+
+def dataset_size(entry: Entry) -> tuple[int, int]:
+    """Cells and genes, as declared or else as estimated from the files."""
+    if "size" in entry:
+        return entry["size"][0], entry["size"][1]
+    cells_in_rows = entry.get("orientation") == "cells-in-rows"
+    sizes = [estimated_size(path, cells_in_rows=cells_in_rows) for path in existing_paths(entry["path"])]
+    return sum(cells for cells, _ in sizes), min(genes for _, genes in sizes)
 
 
 def checksum(file: Entry) -> str | None:
@@ -32,6 +57,10 @@ def checksum(file: Entry) -> str | None:
 def locate_files(entry: Entry, folder: Path) -> dict[str, Path]:
     """The path of each of the entry's files by its key, where `folder` holds those that were fetched."""
     return {key: _locate(key, file, folder) for key, file in entry.get("files", {}).items()}
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("[!.]*") if path.is_file())
 
 
 def _local_path(file: Entry) -> Path | None:

@@ -23,7 +23,7 @@ def evaluate(field: str | Entry | Sequence[Entry], cells: pd.DataFrame) -> pd.Se
         values = choose(dict(cells.items()), field["column"], "column")
     else:
         values = cells.index.to_series()
-    values = _as_text(values)
+    values = as_text(values)
     if "pattern" in field:
         values = values.str.extract(field["pattern"])[0]
     if "rename" in field:
@@ -32,7 +32,7 @@ def evaluate(field: str | Entry | Sequence[Entry], cells: pd.DataFrame) -> pd.Se
     return field.get("prefix", "") + values
 
 
-def _as_text(values: pd.Series) -> pd.Series:
+def as_text(values: pd.Series) -> pd.Series:
     """Whole numbers read "1", not "1.0", even where a missing value has made them floats."""
     text = values.astype(object).convert_dtypes().astype("string")
     return text.mask((text == "").fillna(False))

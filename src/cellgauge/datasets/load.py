@@ -5,15 +5,19 @@ from __future__ import annotations
 import logging
 from pathlib import Path
 
-import pandas as pd
 from anndata import AnnData
-from natsort import natsorted
 
 from cellgauge.datasets.assemble import assemble
-from cellgauge.datasets.catalog import Entry, checksum, locate_files, remote_files
+from cellgauge.datasets.catalog import Entry, checksum, existing_paths, locate_files, remote_files
+from cellgauge.datasets.names import categories
 from cellgauge.datasets.simulators.cidr import simulate_cidr
 from cellgauge.datasets.simulators.splat import Splat, simulate_splat
+from cellgauge.datasets.user.checking import checked_dataset
+from cellgauge.datasets.user.reading import read
 from cellgauge.errors import InputError
+
+READING_KEYS = ("layer", "metadata", "orientation")
+CHECKING_KEYS = ("batch_key", "label_key", "condition_key", "scale", "check_labels")
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +29,8 @@ def load_dataset(entry: Entry, folder: Path) -> AnnData:
     `obs["celltype"]` are categories of text, and only the type may be missing. Time courses have `obs["hour"]`.
     Simulations have `layers["truth"]`, and `obs["step"]` on paths.
     """
+    if "path" in entry:
+        return _load_own(entry)
     cells, genes = entry["size"]
     if "splat" in entry:
         data = simulate_splat(Splat(cells=cells, genes=genes, **entry["splat"]))
@@ -39,12 +45,12 @@ def load_dataset(entry: Entry, folder: Path) -> AnnData:
             f"{genes:,} of the catalog. If the files are right, set the dataset's `size` to what they gave."
         )
     for column in ("batch", "celltype"):
-        data.obs[column] = _categories(data.obs[column])
+        data.obs[column] = categories(data.obs[column])
     log.info("Loaded %d cells × %d genes.", *data.shape)
     return data
 
 
-def _categories(values: pd.Series) -> pd.Categorical:
-    """The levels in use, in natural order: "12 h" comes before "120 h" and after "6 h"."""
-    levels = pd.Index(natsorted(set(values.dropna())), dtype=object)
-    return pd.Categorical(values.to_numpy(object, na_value=None), categories=levels)
+def _load_own(entry: Entry) -> AnnData:
+    reading, checking = ({key: entry[key] for key in keys if key in entry} for keys in (READING_KEYS, CHECKING_KEYS))
+    paths = existing_paths(entry["path"])
+    return checked_dataset(read(paths, **reading), source=", ".join(map(str, paths)), **checking)

@@ -10,15 +10,15 @@ from anndata import AnnData
 
 from cellgauge.datasets.catalog import Entry
 from cellgauge.datasets.fields import evaluate
+from cellgauge.datasets.readers.parts import LARGEST_LOG_VALUE, looks_logged
 from cellgauge.errors import InputError
 
 LOG_OF_BASE = {"ln": 1.0, "log2": np.log(2), "log10": np.log(10)}
-LARGEST_LOG_VALUE = 20.0  # log2(1 + a million), the most that a share of a million can reach.
 
 
-def restore_counts(data: AnnData, scale: Entry, other_layers: Sequence[str] = ()) -> None:
-    """Undoes the declared scale in place. A refusal offers the file's `other_layers`."""
-    remedy = "Choose a layer of counts" + (f" (the file also has {', '.join(other_layers)})" if other_layers else "")
+def restore_counts(data: AnnData, scale: Entry, count_layers: Sequence[str] = ()) -> None:
+    """Undoes the declared scale in place. A refusal offers the file's other `count_layers`."""
+    remedy = "Choose a layer of counts" + (f" (the file also has {', '.join(count_layers)})" if count_layers else "")
     kind, values = scale.get("kind", "counts"), data.X.data
     if not np.isfinite(values).all():
         raise InputError(f"{np.count_nonzero(~np.isfinite(values)):,} values are missing or infinite.")
@@ -39,10 +39,9 @@ def restore_counts(data: AnnData, scale: Entry, other_layers: Sequence[str] = ()
 
 
 def _refuse_logs(data: AnnData, remedy: str) -> None:
-    """Counts may be fractional, but a batch whose values are mostly fractional and all small has been logged."""
     for batch, rows in data.obs.groupby("batch", observed=True).indices.items():
         values = data.X[rows].data
-        if len(values) and values.max() < LARGEST_LOG_VALUE and np.mean(values != np.rint(values)) > 0.5:
+        if looks_logged(values):
             raise InputError(
                 f"The values of batch {batch!r} look like logarithms: fractional, and at most {values.max():.3g}. "
                 f"{remedy}, or set the scale's kind (`linear` takes the values as they are)."

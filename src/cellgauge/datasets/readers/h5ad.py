@@ -7,26 +7,36 @@ from pathlib import Path
 import h5py
 from anndata import AnnData
 from anndata.io import read_elem
-from scipy import sparse
 
-from cellgauge.datasets.readers.parts import annotated, choose
-from cellgauge.matrices import row_blocks
+from cellgauge.datasets.limits import require_room
+from cellgauge.datasets.readers.parts import annotated, choose, count_layers, sparse_rows
+from cellgauge.errors import InputError
 
 
 def read_h5ad(path: Path, *, layer: str = "X") -> AnnData:
-    """The matrix `layer`, which may also be "X" or "raw", with the annotations of its cells and genes.
-
-    `uns["other_layers"]` names the file's other matrices.
-    """
+    """The matrix `layer`, which may also be "X" or "raw", with the annotations of its cells and genes."""
     with h5py.File(path) as file:
+        if isinstance(file["obs"], h5py.Dataset):
+            raise InputError("It is in the layout of AnnData before 0.7. Read and write it once with anndata.")
         places = {"X": "X", "raw": "raw/X"} | {name: f"layers/{name}" for name in file.get("layers", ())}
-        places = {name: place for name, place in places.items() if place in file}
-        place = choose(places, layer, "layer")
-        stored = file[place]
+        matrices = {name: file[place] for name, place in places.items() if place in file}
+        stored = choose(matrices, layer, "layer")
         if isinstance(stored, h5py.Dataset):
-            matrix = sparse.vstack([sparse.csr_matrix(stored[rows]) for rows in row_blocks(*stored.shape)])
+            matrix = sparse_rows(stored)
         else:
+            cells, genes = stored.attrs["shape"]
+            require_room(cells, genes, len(stored["data"]))
             matrix = read_elem(stored)
-        data = annotated(matrix, read_elem(file["obs"]), read_elem(file["raw/var" if place == "raw/X" else "var"]))
-    data.uns["other_layers"] = [name for name in places if name != layer]
+        is_raw = stored.name == "/raw/X"
+        data = annotated(matrix, read_elem(file["obs"]), read_elem(file["raw/var" if is_raw else "var"]))
+        values = {name: one["data"] if isinstance(one, h5py.Group) else one for name, one in matrices.items()}
+        data.uns["count_layers"] = count_layers(values, layer)
     return data
+
+
+def add_attachments(data: AnnData, path: Path) -> None:
+    """Gives `data` the embeddings, graphs and notes of the file that it came from."""
+    with h5py.File(path) as file:
+        for name in ("obsm", "obsp", "uns"):
+            if name in file:
+                getattr(data, name).update(read_elem(file[name]))

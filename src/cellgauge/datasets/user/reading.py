@@ -1,0 +1,153 @@
+"""Reads a user's files as they are: one file, or one for each batch."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Sequence
+from functools import reduce
+from pathlib import Path
+
+import anndata
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from cellgauge.datasets.catalog import PathLike, existing_paths
+from cellgauge.datasets.limits import require_room
+from cellgauge.datasets.names import unique_cells, unique_names
+from cellgauge.datasets.readers.formats import format_of, read_matrix, reading
+from cellgauge.datasets.readers.h5ad import add_attachments
+from cellgauge.datasets.readers.parts import choose, listed, repeated_names_allowed
+from cellgauge.datasets.readers.text import DECOMPRESSORS
+from cellgauge.datasets.user.metadata import Metadata, typed_column
+from cellgauge.errors import InputError
+
+HAS_CELLS_IN_ROWS = {"cells-in-rows": True, "genes-in-rows": False}
+LEAST_SHARED_GENES = 0.5  # Of the file that has the fewest.
+
+log = logging.getLogger(__name__)
+
+
+def read(
+    paths: PathLike | Sequence[PathLike],
+    *,
+    layer: str | None = None,
+    metadata: PathLike | Sequence[PathLike] | None = None,
+    orientation: str | None = None,
+) -> AnnData:
+    """Cells × genes as float32 CSR, in the files' order, with all their annotations. The values are not checked.
+
+    Parameters
+    ----------
+    paths
+        An h5ad, loom, 10x, R or text file, or a 10x folder. Several are joined on the genes that all have, and one
+        without a column `batch` is a batch named after it.
+    layer
+        The matrix to take: a layer or "raw" of an h5ad file, a layer of a loom file, an assay of a
+        SingleCellExperiment, or a Seurat object's "layer" or "assay/layer".
+    metadata
+        A table with a row for each cell and its id in any column, or one such table for each path.
+    orientation
+        "cells-in-rows" or "genes-in-rows". A text table needs it, unless the metadata's ids settle it.
+    """
+    files = existing_paths(paths)
+    if len({file.resolve() for file in files}) < len(files):
+        raise InputError(f"{listed(files)}: a file is given twice. Give each once.")
+    tables: list[Metadata | None] = [Metadata(path) for path in existing_paths(metadata)] if metadata else [None]
+    if len(tables) not in (1, len(files)):
+        raise InputError(f"There are {len(tables)} metadata tables for {len(files)} files. Give one, or one for each.")
+    cells_in_rows = choose(HAS_CELLS_IN_ROWS, orientation, "orientation") if orientation else None
+    batches = _batch_names(files)
+    parts = [
+        _read_one(file, batch, layer, table, cells_in_rows)
+        for file, batch, table in zip(files, batches, tables * (len(files) // len(tables)), strict=True)
+    ]
+    with repeated_names_allowed():
+        return parts[0] if len(parts) == 1 else _join(parts, files, batches)
+
+
+def _read_one(
+    path: Path, batch: str, layer: str | None, metadata: Metadata | None, cells_in_rows: bool | None
+) -> AnnData:
+    format = format_of(path)
+    if format == "table" and cells_in_rows is None and metadata is None:
+        raise InputError(
+            f"{path}: a table does not say whether its rows are cells or genes. "
+            "Set the orientation to cells-in-rows or genes-in-rows, or give a metadata table with the cells' ids."
+        )
+    data = read_matrix(path, **_layer_options(format, layer))
+    if 0 in data.shape:
+        raise InputError(f"{path} holds {data.n_obs:,} cells × {data.n_vars:,} genes. Choose another file or layer.")
+    with repeated_names_allowed():
+        if format == "table" or data.uns.pop("bare_matrix", False):
+            if cells_in_rows is None and metadata:
+                cells_in_rows = metadata.lists_rows(rows=data.var_names, columns=data.obs_names, batch=batch, of=path)
+            if cells_in_rows:
+                data = AnnData(data.X.T.tocsr(), obs=data.var, var=data.obs)
+        # The file's other layers matter only to a later refusal of this one.
+        if not (data.uns.get("count_layers") and _may_be_refused(data)):
+            data.uns.pop("count_layers", None)
+        if format == "h5ad":
+            with reading(path):
+                add_attachments(data, path)
+        if metadata:
+            data.obs = metadata.added_to(data.obs, batch=batch, of=path)
+    log.info("Read %s: %d cells × %d genes.", path, *data.shape)
+    return data
+
+
+def _layer_options(format: str, layer: str | None) -> dict[str, str]:
+    if format == "r" and layer and "/" in layer:
+        return dict(zip(("assay", "layer"), layer.split("/", 1), strict=True))
+    return {"layer": layer} if layer else {}
+
+
+def _may_be_refused(data: AnnData) -> bool:
+    values = data.X.data
+    return not (len(values) and (values == np.abs(np.rint(values))).all())
+
+
+def _batch_names(files: Sequence[Path]) -> list[str]:
+    """The files' names without suffixes, or else what differs between their paths, as between a/outs and b/outs."""
+    paths = [Path(os.path.abspath(file)) for file in files]
+    unpacked = [path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path for path in paths]
+    names = [path.name if path.is_dir() else path.stem for path in unpacked]
+    if len(set(names)) == len(names):
+        return names
+    shared = set.intersection(*(set(path.parts) for path in paths))
+    names = ["_".join(part for part in path.parts if part not in shared) for path in paths]
+    return names if all(names) and len(set(names)) == len(names) else [str(path) for path in paths]
+
+
+def _join(parts: Sequence[AnnData], files: Sequence[Path], batches: Sequence[str]) -> AnnData:
+    names = pd.Index(np.concatenate([part.obs_names for part in parts]))
+    origins = pd.Series(np.repeat(batches, [part.n_obs for part in parts]))
+    for part, batch in zip(parts, batches, strict=True):
+        part.var_names = unique_names(part.var_names, "gene")
+        if "batch" not in part.obs:
+            part.obs["batch"] = batch
+    genes = _shared_genes(parts, files)
+    with reading(listed(files)):
+        require_room(len(names), len(genes), sum(part.X.nnz for part in parts))
+    data = anndata.concat(parts, join="inner", merge="same", uns_merge="same")
+    cells = pd.concat([part.obs for part in parts], ignore_index=True)  # Unlike AnnData, it keeps every column.
+    for name in cells.columns[cells.dtypes == np.dtype(object)]:
+        cells[name] = typed_column(cells[name], numbers=False)
+    data.obs = cells.set_axis(data.obs_names)
+    data.obs_names = unique_cells(names, origins)
+    return data
+
+
+def _shared_genes(parts: Sequence[AnnData], files: Sequence[Path]) -> pd.Index:
+    genes = reduce(pd.Index.intersection, (part.var_names for part in parts))
+    fewest = min(part.n_vars for part in parts)
+    if len(genes) < LEAST_SHARED_GENES * fewest:
+        odd = min(range(1, len(parts)), key=lambda other: parts[other].var_names.isin(parts[0].var_names).sum())
+        examples = "; ".join(f"{files[one]} has {listed(parts[one].var_names, 2)}" for one in (0, odd))
+        raise InputError(
+            f"The files share only {len(genes):,} of {fewest:,} genes: {examples}. "
+            "Name the genes alike in all of them, by symbol or by id."
+        )
+    log.info("The files share %d genes; the largest has %d.", len(genes), max(part.n_vars for part in parts))
+    return genes
