@@ -116,7 +116,7 @@ figures:
     category: IMAAE
     caption: Each type's top genes, in the order of the rows. A gene in bold was not among them before correction.
     panels:
-      - {kind: markers, experiments: [pbmc], title: Top markers, labels: [all], methods: [uncorrected, imaae, label-mean]}
+      - {kind: markers, experiments: [pbmc], title: Top markers, methods: [uncorrected, imaae, label-mean]}
   imaae_fig10:
     title: "IMAAE, Figure 10: running time"
     category: IMAAE
@@ -219,8 +219,9 @@ figures:
     category: scMultiGAN
     caption: *bars
     panels:
-      - &types {kind: layout, experiments: [cidr], title: Cell types, colours: [celltype]}
-      - &sc3 {kind: scores, experiments: [cidr], title: SC3's clusters, metrics: [sc3_ari, sc3_acc, sc3_auc, sc3_fscore]}
+      - &types {kind: layout, experiments: [cidr], title: UMAP by cell type, colours: [celltype]}
+      - &sc3
+        {kind: scores, experiments: [cidr], title: SC3's clusters, metrics: [sc3_ari, sc3_acc, sc3_auc, sc3_fscore]}
       - {<<: *types, experiments: [brain]}
       - {<<: *sc3, experiments: [brain]}
   scmultigan_fig05_original:

@@ -17,17 +17,17 @@ rule figure:
         ),
         pdf="<results>/figures/{figure}.pdf",
         txt="<results>/figures/{figure}.txt",
-    params:
-        job=figure_plan.params,
-        summary=figure_plan.summary,
-    wildcard_constraints:
-        figure=figure_plan.names(),
     log:
         "<logs>/figure/{figure}.log",
     benchmark:
         "<benchmarks>/figure/{figure}.tsv"
+    wildcard_constraints:
+        figure=figure_plan.names(),
     conda:
         "../envs/cellgauge.yaml"
+    params:
+        job=figure_plan.params,
+        summary=figure_plan.summary,
     script:
         "../scripts/figure.py"
 

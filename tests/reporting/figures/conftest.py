@@ -20,10 +20,8 @@ from cellgauge.reporting.results import Results
 
 CONFIG = Path(__file__).parents[3] / "config"
 AWKWARD = ["$x^$", "<b>T & NK</b>", "_hidden", "NA"]
-PANCREAS = [
-    *AWKWARD,
-    *["acinar", "activated_stellate", "alpha", "beta", "delta", "ductal", "endothelial", "epsilon", "gamma", "mast"],
-]
+ISLET = ["alpha", "beta", "delta", "epsilon", "gamma"]
+PANCREAS = [*AWKWARD, *ISLET, "acinar", "activated_stellate", "ductal", "endothelial", "mast"]
 LINES = ["A549", "H1975", "H2228", "H838", "HCC827"]
 METRICS = {
     "paper": [f"{name}_{part}" for name in ("asw", "ari", "nmi") for part in ("batch", "type", "f1")],
@@ -92,7 +90,13 @@ def made_up_results(folder, preset, *, cells=60, failing=("mnn", "autoimpute"), 
 
 
 def _cells(entry, count, rng):
-    types = ["DEC", "H1"] if entry["dataset"] == "esc" else LINES if entry["task"] == "imputation" else PANCREAS
+    types = (
+        ["DEC", "H1"]
+        if entry["dataset"] == "esc"
+        else PANCREAS
+        if entry["dataset"].startswith(("pancreas", "pbmc"))
+        else LINES
+    )
     types = types[-4:] if "keep" in entry["recipe"] else types
     batches = ["celseq", "celseq2", "fluidigmc1", "indrop", "smartseq2"][: 5 if "pancreas" in entry["dataset"] else 2]
     celltypes = rng.permutation(np.resize(types, count))
@@ -123,7 +127,7 @@ def _details(entry, obs, rng):
     if "accuracy" in scorers:
         yield "cells", obs.assign(mse=noise(2 - 2 * quality, 0.1), pearson=noise(quality, 0.04))
     if "removed_type" in scorers:
-        source = np.where((codes == 5) & (obs["batch"] == "celseq") | (obs["cell"] == 0), "removed", "corrected")
+        source = np.where((codes == 5) & (obs["cell"] >= obs["cell"][codes == 5].median()), "removed", "corrected")
         yield "removed_type", frame({"x": x, "y": y, "celltype": obs["celltype"], "source": source})
     if "markers" in scorers:
         top = frame(product(PANCREAS, range(1, 5)), columns=["celltype", "rank"])

@@ -12,6 +12,9 @@ from cellgauge.reporting.figures.words import STANDINGS
 
 Panels = Mapping[str, Subject]
 
+FIRST_SEED = "Whatever is drawn cell by cell, gene by gene or step by step is from the first seed."
+KINDS_OVER_SEEDS = ("scores", "protocols", "score_table", "curves", "time")
+
 
 def caption(figure: Mapping[str, Any], panels: Panels, left_out: Iterable[str]) -> str:
     """Paragraphs of plain text: the figure, its panels, data, methods, and what is missing. `panels` is by letter."""
@@ -19,7 +22,7 @@ def caption(figure: Mapping[str, Any], panels: Panels, left_out: Iterable[str]) 
     paragraphs = [
         [_sentence(figure["title"]), figure.get("caption", "")],
         _by_panel(panels, _described),
-        ["Data:", *_by_panel(panels, _data)],
+        ["Data:", *_by_panel(panels, _data), FIRST_SEED * any(map(_shows_one_of_its_seeds, panels.values()))],
         _methods(panels),
         ["Missing:", *missing] if (missing := _by_panel(panels, _missing)) else [],
         [f"Not in this preset: {absent}."] if absent else [],
@@ -54,13 +57,16 @@ def _described(subject: Subject) -> str:
     return " ".join([_sentence(subject.panel["title"]), subject.panel.get("caption", ""), *subject.remarks])
 
 
+def _shows_one_of_its_seeds(subject: Subject) -> bool:
+    return len(subject.entry["seeds"]) > 1 and subject.panel["kind"] not in KINDS_OVER_SEEDS
+
+
 def _data(subject: Subject) -> str:
     dataset, seeds = subject.dataset, subject.entry["seeds"]
     standing = STANDINGS.get(dataset["standing"], dataset["standing"])
     text = f"{dataset['title']}: {'; '.join(filter(None, (standing, sample_size(subject))))}"
     if subject.shapes:
         text += f"; seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
-        text += f" (single cells, genes and losses are from seed {seeds[0]})" * (len(seeds) > 1)
     return f"{text}. {_sentence(dataset['note'])}".strip()
 
 

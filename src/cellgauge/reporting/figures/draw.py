@@ -56,7 +56,8 @@ def compose(figure: Mapping[str, Any], results: Results) -> tuple[Page, str]:
         for experiments in _experiments(panel, results):
             letter, block = next(letters), page.block(panel.get("width", 1))
             subject = panels[letter] = Subject(results, experiments, panel)
-            block.heading(letter, panel["title"], f"{subject.dataset['title']}; {sample_size(subject)}")
+            separator = "\n" if "width" in panel else "; "
+            block.heading(letter, panel["title"], separator.join([subject.dataset["title"], sample_size(subject)]))
             _draw_panel(block, subject)
     named = dict.fromkeys(name for panel in figure["panels"] for name in panel["experiments"])
     return page, caption(figure, panels, [name for name in named if not results.experiments(name)])

@@ -164,7 +164,7 @@ def draw_boxes(axes: Axes, boxes: Sequence[tuple[float, pd.Series, Look]], width
     along(places, low, high, colors=colours, linewidth=0.6, zorder=1)
     corners = np.array([[first, near], [third, near], [third, far], [first, far]]).transpose(2, 0, 1)
     faces = [fill_of(look) for look in looks]
-    shapes = PolyCollection(corners[..., ::-1] if upright else corners, fc=faces, ec=colours, lw=0.6, zorder=2)
+    shapes = PolyCollection(list(corners[..., ::-1] if upright else corners), fc=faces, ec=colours, lw=0.6, zorder=2)
     axes.add_collection(shapes)
     across(median, near, far, colors=INK, linewidth=0.8, zorder=3)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
@@ -20,7 +21,8 @@ from PIL import Image
 from cellgauge.reporting.figures.style import GREY, LARGE, NORMAL, PALE, SMALL, WASH, Look
 
 WIDTH, MARGIN, GAP, LINE = 7.2, 0.08, 0.14, 0.115
-PNG_DPI, RASTER_DPI = 200, 150
+DPI = 200
+EXACT_COLOURS, BLENDED_COLOURS = 48, 112
 LONGEST_NAME = 48
 
 
@@ -47,9 +49,23 @@ def line_style(look: Look) -> dict[str, Any]:
     return {"color": look.colour, "marker": look.marker, "linestyle": look.line, "markerfacecolor": face}
 
 
+def _with_palette(image: Image.Image) -> Image.Image:
+    """The commonest colours are kept exactly, since quantising alone tints the page and its greys."""
+    blended = image.quantize(BLENDED_COLOURS, Image.Quantize.FASTOCTREE)
+    indices, pixels = np.array(blended), np.asarray(image.convert("RGBX")).view(np.uint32)[..., 0]
+    colours, counts = np.unique(pixels, return_counts=True)
+    exact = colours[np.argsort(-counts, kind="stable")[:EXACT_COLOURS]]
+    for place, colour in enumerate(exact):
+        indices[pixels == colour] = BLENDED_COLOURS + place
+    palette = np.resize(np.array(blended.getpalette(), dtype=np.uint8), (BLENDED_COLOURS, 3))
+    result = Image.fromarray(indices)
+    result.putpalette(np.vstack([palette, exact.view(np.uint8).reshape(-1, 4)[:, :3]]).tobytes())
+    return result
+
+
 class Page:
     def __init__(self) -> None:
-        self.figure = Figure(dpi=PNG_DPI)
+        self.figure = Figure(dpi=DPI)
         self.from_top = Affine2D().scale(1, -1)
         self.inches = self.from_top + self.figure.dpi_scale_trans
         self.places: dict[Axes, tuple[float, float, float, float]] = {}
@@ -73,11 +89,11 @@ class Page:
             axes.set_position((left / WIDTH, 1 - (top + down) / height, across / WIDTH, down / height))
         canvas = FigureCanvasAgg(self.figure)
         pixels, size = canvas.print_to_buffer()
-        Image.frombytes("RGBA", size, pixels).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
-            png, "png", dpi=(PNG_DPI, PNG_DPI)
-        )
-        # Printing from the canvas spares savefig's trial drawing.
-        canvas.print_figure(pdf, format="pdf", dpi=RASTER_DPI, metadata={"CreationDate": None})
+        _with_palette(Image.frombytes("RGBA", size, pixels).convert("RGB")).save(png, "png", dpi=(DPI, DPI))
+        # Hard-edged points have few colours, which makes the PDF's embedded images several times smaller.
+        for collection in (each for axes in self.places for each in axes.collections if each.get_rasterized()):
+            collection.set_antialiased(False)
+        canvas.print_figure(pdf, format="pdf", dpi=DPI, metadata={"CreationDate": None})
 
     def _bottom(self) -> float:
         return max((block.y for block in self._blocks), default=MARGIN - GAP)
@@ -96,7 +112,8 @@ class Block:
         return axes
 
     def text(self, x: float, down: float, text: str, **style: Any) -> None:
-        self.page.figure.text(self.left + x, self.y + down, text, transform=self.page.inches, **{"va": "top"} | style)
+        style.setdefault("va", "top")
+        self.page.figure.text(self.left + x, self.y + down, text, transform=self.page.inches, **style)
 
     def heading(self, letter: str, title: str, data: str) -> None:
         self.text(0, 0, letter, size=LARGE + 1, weight="bold")

@@ -4,6 +4,8 @@ import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from matplotlib import colormaps
+
 INK, GREY, PALE, WASH = "#222222", "#777777", "#CCCCCC", "#F2F2F2"
 SMALL, NORMAL, LARGE = 6.0, 6.5, 8.0
 
@@ -44,12 +46,14 @@ class Look(NamedTuple):
 
 TYPE_COLOURS = (
     *("#332288", "#DDCC77", "#88CCEE", "#CC6677", "#117733", "#AA4499", "#44AA99", "#882255", "#999933"),
-    *("#000000", "#EE7733", "#0077BB", "#FFAABB", "#663300"),
+    *("#000000", "#EE7733", "#0077BB", "#FFAABB", "#663300", "#44DD66", "#AA99FF", "#CC1100", "#555555"),
 )
 BATCH_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#000000", "#56B4E9", "#D55E00")
 MARKERS = "o^sDvPX"
 SAFE_HUES = 9
 UNLABELLED = Look(PALE)
+# In steps, since a palette PNG would band a smooth scale unevenly.
+SCALE = colormaps["viridis"].resampled(8)
 
 METHODS = {
     "imaae": ("IMAAE", Look("#D55E00")),

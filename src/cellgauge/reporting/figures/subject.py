@@ -1,6 +1,6 @@
 """What one panel shows: an experiment or a sweep, the runs chosen from it, and why any of them has no result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from cellgauge.reporting.figures import style
-from cellgauge.reporting.figures.words import LABELS_GIVEN, metric_title
+from cellgauge.reporting.figures.words import LABELS_GIVEN, metric_name
 from cellgauge.reporting.results import Results
 
 NO_RESULT = "no result"
@@ -93,12 +93,15 @@ class Subject:
     def overall(self, entrant: Entrant, metric: str) -> pd.Series:
         """The score of the whole problem, for each seed."""
         rows = self.values(entrant, metric)
-        return rows["value"][rows["group"] == self.entry["group"]]
+        seeds = rows["value"][rows["group"] == self.entry["group"]]
+        if 0 < len(seeds) < (finished := entrant.rows(self.runs)["status"].eq("ok").sum()):
+            self.absent[entrant.title, f"{metric_name(metric)} for only {len(seeds)} of {finished} seeds"] = None
+        return seeds
 
     def scored(self, metrics: Sequence[str] | None) -> list[str]:
         """Those of the metrics that any run has, or all there are. The caption names the others."""
         known = list(self.scores.dropna(subset="value")["metric"].unique())
-        if lacking := [metric_title(metric).removesuffix(" ↓") for metric in metrics or () if metric not in known]:
+        if lacking := [metric_name(metric) for metric in metrics or () if metric not in known]:
             reasons = self.gaps[(self.gaps["stage"] == "score") & ~self.gaps["metric"].isin(known)]["reason"]
             self.remarks.append(f"Not scored: {', '.join(lacking)}{''.join(f' ({why})' for why in reasons[:1])}.")
         return known if metrics is None else [metric for metric in metrics if metric in known]
@@ -109,19 +112,24 @@ class Subject:
         run = own[(own["stage"] == "run") & (bool(metric) | (own["seed"] == self.entry["seeds"][0]))]
         if not run.empty:
             return "needs labels" if self._lacks_labels(entrant) else run["status"].iloc[0].replace("_", " ")
-        scorer = own[own["metric"].isin([metric, *self.entry["scorers"]])]
+        judged = own[own["stage"] == "score"]
+        scorer = judged[judged["metric"].isin([metric, *self.entry["scorers"]]) | (judged["status"] != "skipped")]
         causes = scorer if metric else pd.concat([self.gaps[self.gaps["stage"] == "layout"], scorer])
         reason = f"{causes['status'].iloc[0]}: {causes['reason'].iloc[0]}" if len(causes) else NO_RESULT
-        self.absent[entrant.title, f"{metric_title(metric).removesuffix(' ↓')} {reason}" if metric else reason] = None
+        self.absent[entrant.title, f"{metric_name(metric)} {reason}" if metric else reason] = None
         return NO_RESULT
 
-    def looks(self, column: str) -> dict[str, style.Look]:
-        """A look for each type or batch of the dataset, whichever of its experiments holds it."""
+    def all_missing(self) -> str:
+        """What to say in place of a panel that has nothing to draw."""
+        return "; ".join(f"{entrant.title}: {self.missing(entrant)}" for entrant in self.entrants)
+
+    def looks(self, column: str, shown: Iterable[str] = ()) -> dict[str, style.Look]:
+        """A look for each type or batch of the dataset, whichever of its experiments holds it, and those `shown`."""
         experiments = self.results.provenance["experiments"]
         related = (name for name, entry in experiments.items() if entry["dataset"] == self.entry["dataset"])
         tables = (self.results.detail(name, "composition") for name in related)
         names = [name for table in tables if table is not None for name in table[column]]
-        return style.category_looks(names, style.BATCH_COLOURS if column == "batch" else style.TYPE_COLOURS)
+        return style.category_looks({*names, *shown}, style.BATCH_COLOURS if column == "batch" else style.TYPE_COLOURS)
 
     @cached_property
     def _scored(self) -> dict[Any, pd.DataFrame]:

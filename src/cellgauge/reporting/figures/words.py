@@ -37,7 +37,7 @@ METRICS = {
 }
 LABELS_GIVEN = {
     "all": "with labels",
-    "hidden": "labels part hidden",
+    "hidden": "some labels",
     "spoiled": "spoiled labels",
     "random": "random labels",
     "none": "no labels",
@@ -45,11 +45,11 @@ LABELS_GIVEN = {
 PROTOCOLS = {
     "all": "All labels given\nthe papers' protocol",
     "hidden": "Some hidden\nscored on those",
-    "spoiled": "Some wrong\nscored on the truth",
+    "spoiled": "Some wrong or hidden\nscored on those",
     "none": "No labels\nscored on the truth",
     "random": "Random labels\nabove 0 is copying",
 }
-LAYOUTS = {"umap": "UMAP", "tsne": "t-SNE", "umap_code": "UMAP of the code"}
+LAYOUTS = {"umap": "UMAP", "tsne": "t-SNE", "umap_code": "UMAP"}
 COLOURINGS = {"batch": "Batch", "celltype": "Cell type"}
 STANDINGS = {
     "paper": "the paper's own data",
@@ -63,5 +63,11 @@ def metric_title(metric: str) -> str:
     return METRICS.get(metric, metric.replace("_", " "))
 
 
+def metric_name(metric: str) -> str:
+    """For running text, without the arrow that says lower is better."""
+    return metric_title(metric).removesuffix(" ↓")
+
+
 def number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.2f}".replace("-", "−")
+    decimals = 0 if abs(value) >= 100 else 3 if abs(value) < 0.1 else 2
+    return f"{value:z,.{decimals}f}".replace("-", "−")

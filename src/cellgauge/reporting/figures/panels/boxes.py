@@ -22,7 +22,7 @@ def boxes(
     """A plot for each value of the column `by`, or for one alone: `prefer` if the data has it, else the first."""
     rows = subject.detail(table, **where or {})
     if rows.empty:
-        return block.notice("; ".join(f"{entrant.title}: {subject.missing(entrant)}" for entrant in subject.entrants))
+        return block.notice(subject.all_missing())
     facets = list(rows[by].unique()) if split_types else sorted(rows[by].unique())
     if prefer:
         facets = [prefer if prefer in facets else facets[0]]

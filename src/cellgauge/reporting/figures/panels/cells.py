@@ -6,7 +6,7 @@ import numpy as np
 
 from cellgauge.reporting.figures.grids import frame, key, label_margin, points, tiles, vacant
 from cellgauge.reporting.figures.page import LINE, Block, shortened
-from cellgauge.reporting.figures.style import BATCH_COLOURS, PALE, SMALL, Look
+from cellgauge.reporting.figures.style import BATCH_COLOURS, PALE, SCALE, SMALL, Look
 from cellgauge.reporting.figures.subject import Subject
 from cellgauge.reporting.figures.words import COLOURINGS, LAYOUTS, number
 
@@ -19,25 +19,25 @@ def layout(
 ) -> None:
     """Each entrant's layout, once for each colouring."""
     if layout not in subject.entry["layouts"]:
-        return block.notice(f"The experiment has no {LAYOUTS[layout]}.")
+        return block.notice(f"The experiment has no layout of the kind {layout}.")
     table = subject.detail("layout", kind=layout)
-    looks = {column: subject.looks(column) for column in colours}
-    for _, cells, column in tiles(block, subject, table, [COLOURINGS[name] for name in colours]):
+    looks = {name: subject.looks(name, table.get(name, ())) for name in colours}
+    views = [f"{LAYOUTS[layout]}, {COLOURINGS[name].lower()}" for name in colours]
+    for _, cells, column in tiles(block, subject, table, views):
         for axes, name in zip(column, colours, strict=True):
             points(axes, cells, name, looks[name])
     if not table.empty:
         for name in colours:
             key(block, COLOURINGS[name], table[name], looks[name])
-        drawn = table["cell"].nunique()
-        sample = f", of {drawn:,} cells drawn at random" if drawn < subject.shapes[0][0] else ""
-        subject.remarks.append(f"{LAYOUTS[layout]}{sample}.")
+        if (drawn := table["cell"].nunique()) < subject.shapes[0][0]:
+            subject.remarks.append(f"A random {drawn:,} of the cells are shown.")
 
 
 def composition(block: Block, subject: Subject) -> None:
     """The cells of each batch by type, and the first entrant's UMAP by batch and by type."""
     counts, entrant = subject.detail("composition"), subject.entrants[0]
     cells = entrant.rows(subject.detail("layout", kind="umap"))
-    looks = {column: subject.looks(column) for column in COLOURINGS}
+    looks = {column: subject.looks(column, cells.get(column, ())) for column in COLOURINGS}
     block.y += LINE
     if not counts.empty:
         table = counts.pivot_table("cells", "batch", "celltype", aggfunc="sum", fill_value=0)
@@ -79,7 +79,7 @@ def genes_on_layout(block: Block, subject: Subject, *, genes: Sequence[str]) -> 
                 vacant(axes, subject.missing(entrant))
                 continue
             shown["z"] = (shown["value"] - shown["value"].mean()) / (shown["value"].std(ddof=0) or 1)
-            colours = points(axes, shown, "z", None, cmap="viridis", vmin=-LARGEST_Z, vmax=LARGEST_Z)
+            colours = points(axes, shown, "z", None, cmap=SCALE, vmin=-LARGEST_Z, vmax=LARGEST_Z)
     if not places.empty:
         key(block, "Cell type", places["celltype"], looks)
     if colours:

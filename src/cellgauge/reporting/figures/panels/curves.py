@@ -10,7 +10,6 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from cellgauge.reporting.figures.grids import evenly
 from cellgauge.reporting.figures.page import LINE, Block, height_of, line_style, wrapped
-from cellgauge.reporting.figures.panels.scores import NOT_SCORED
 from cellgauge.reporting.figures.style import Look
 from cellgauge.reporting.figures.subject import Entrant, Subject
 from cellgauge.reporting.figures.words import metric_title
@@ -23,7 +22,7 @@ SHORTEST_TIME = 0.01
 def curves(block: Block, subject: Subject, *, axis: str, metrics: Sequence[str] | None = None) -> None:
     """Each score against its group: the value of a sweep, or a share of the cells."""
     if not (metrics := subject.scored(metrics)):
-        return block.notice(NOT_SCORED)
+        return block.notice(subject.all_missing())
     drawn: set[Entrant] = set()
     for axes, metric in zip(_plots(block, [*map(metric_title, metrics)], axis, 1.5), metrics, strict=True):
         series = {}
@@ -45,6 +44,8 @@ def time(block: Block, subject: Subject) -> None:
         entrant: own["seconds"].clip(lower=SHORTEST_TIME).groupby(own["experiment"].map(cells))
         for entrant, own in runs.items()
     }
+    if all(own.empty for own in runs.values()):
+        return block.notice(subject.all_missing())
     facts = [run for run in subject.results.provenance["runs"] if run["experiment"] in cells]
     machines = dict.fromkeys(
         f"{run['hardware']}, {run['threads']} thread{'s' * (run['threads'] > 1)}"
@@ -52,7 +53,7 @@ def time(block: Block, subject: Subject) -> None:
         if run["method"] in subject.methods
     )
     subject.remarks.append(f"Wall time on {'; '.join(machines)}.")
-    (axes,) = _plots(block, [f"Seconds on {'; '.join(machines)}"], "Cells", 2.0)
+    (axes,) = _plots(block, [f"Seconds on {'; '.join(machines)}"], "Cells", 1.7)
     axes.set(xscale="log", yscale="log")
     drawn = _lines(axes, series)
     axes.set_xticks(list(cells.values()), [f"{count:,}" for count in cells.values()])
@@ -69,7 +70,7 @@ def losses(block: Block, subject: Subject) -> None:
     table = subject.detail("losses")
     own = {entrant: rows for entrant in subject.entrants if not (rows := entrant.rows(table)).empty}
     if not own:
-        return block.notice("; ".join(f"{entrant.title}: {subject.missing(entrant)}" for entrant in subject.entrants))
+        return block.notice(subject.all_missing())
     names = list(dict.fromkeys(name for rows in own.values() for name in rows["loss"]))
     for axes, name in zip(_plots(block, [name.replace("_", " ") for name in names], "Step", 1.0), names, strict=True):
         for entrant, rows in own.items():

@@ -6,7 +6,7 @@ from matplotlib.colors import LogNorm, to_hex
 
 from cellgauge.reporting.figures.grids import ROW, fill_of, font_of, label_margin, row_note, row_plots, tiles
 from cellgauge.reporting.figures.page import LINE, Block, shortened, text_width
-from cellgauge.reporting.figures.style import BATCH_COLOURS, INK, SMALL, WASH, Look
+from cellgauge.reporting.figures.style import BATCH_COLOURS, GREY, INK, SCALE, SMALL, WASH, Look
 from cellgauge.reporting.figures.subject import Subject
 from cellgauge.reporting.figures.words import number
 
@@ -34,7 +34,7 @@ def markers(block: Block, subject: Subject) -> None:
         axes = block.axes(margin, block.width - margin, ROW * len(types))
         largest = (72 * min(ROW, (block.width - margin) / len(top)) * 0.9) ** 2
         heights, sizes = grid["celltype"].map(types.index), largest * grid["share_expressing"]
-        dots = axes.scatter(grid["x"], heights, sizes, grid["mean"], cmap="viridis_r", lw=0, rasterized=True)
+        dots = axes.scatter(grid["x"], heights, sizes, grid["mean"], cmap=SCALE.reversed(), lw=0)
         dots.set_clim(min(0, levels["mean"].min()), levels["mean"].max())
         for place, (_, own) in enumerate(top.assign(x=range(len(top))).groupby("celltype", sort=False)):
             axes.axvspan(own["x"].min() - 0.5, own["x"].max() + 0.5, color=WASH, lw=0, zorder=0, visible=place % 2 == 0)
@@ -75,7 +75,7 @@ def upset(block: Block, subject: Subject) -> None:
     """The largest intersections of the genes called in bulk and by each entrant."""
     table, entrants = subject.detail("de_genes"), subject.entrants
     if table.empty:
-        return block.notice("; ".join(f"{entrant.title}: {subject.missing(entrant)}" for entrant in entrants))
+        return block.notice(subject.all_missing())
     genes = pd.Index(table["gene"].unique())
     own = [entrant.rows(table) for entrant in entrants]
     called = [table["gene"][table["bulk_direction"] != "none"], *(r["gene"][r["direction"] != "none"] for r in own)]
@@ -102,7 +102,7 @@ def upset(block: Block, subject: Subject) -> None:
         font, down = font_of(entrant) if entrant else {"weight": "bold"}, (place + 0.5) * ROW
         block.text(margin - 0.05, down, shortened(title), ha="right", va="center", **font)
         if entrant and own[place - 1].empty:
-            row_note(grid, place, subject.missing(entrant))
+            block.text(block.width, down, subject.missing(entrant), ha="right", va="center", size=SMALL, color=GREY)
             continue
         block.text(block.width, down, f"{members[:, place].sum():,}", ha="right", va="center", size=SMALL)
         grid.scatter(range(len(sizes)), [place] * len(sizes), 14, np.where(patterns[:, place], INK, "#E4E4E4"), lw=0)

@@ -14,15 +14,14 @@ from cellgauge.reporting.figures.style import GREY, INK, SMALL
 from cellgauge.reporting.figures.subject import Entrant, Subject
 from cellgauge.reporting.figures.words import PROTOCOLS, metric_title, number
 
-NOT_SCORED = "No run has this score."
 BAR = 0.72
-NUMBER_INCHES = 0.3
+NUMBER_INCHES = 0.33
 
 
 def scores(block: Block, subject: Subject, *, metrics: Sequence[str] | None = None) -> None:
     """A bar for the mean over seeds, and a dot for each seed."""
     if not (metrics := subject.scored(metrics)):
-        return block.notice(NOT_SCORED)
+        return block.notice(subject.all_missing())
     for axes, metric in zip(row_plots(block, subject.entrants, [*map(metric_title, metrics)]), metrics, strict=True):
         seeds = _bars(axes, subject, subject.entrants, metric)
         _fit(block, axes, seeds)
@@ -31,7 +30,7 @@ def scores(block: Block, subject: Subject, *, metrics: Sequence[str] | None = No
 def protocols(block: Block, subject: Subject, *, metric: str) -> None:
     """One score under each protocol, against its value under the papers'."""
     if not subject.scored([metric]):
-        return block.notice(NOT_SCORED)
+        return block.notice(subject.all_missing())
     modes = [mode for mode in PROTOCOLS if mode in subject.entry["protocols"]]
     by_mode = {mode: [subject.entrant(method, mode) for method in subject.methods] for mode in modes}
     subject.entrants = list(dict.fromkeys(entrant for entrants in by_mode.values() for entrant in entrants))
@@ -41,10 +40,8 @@ def protocols(block: Block, subject: Subject, *, metric: str) -> None:
     with_all = [subject.overall(subject.entrant(method, "all"), metric).mean() for method in subject.methods]
     seeds = []
     for axes, mode in zip(plots, modes, strict=True):
-        if mode in ("all", "random"):
-            seeds += _bars(axes, subject, by_mode[mode], metric, solid=True)
-        else:
-            seeds += _bars(axes, subject, by_mode[mode], metric, solid=True, outlines=with_all)
+        outlines = None if mode in ("all", "random") else with_all
+        seeds += _bars(axes, subject, by_mode[mode], metric, solid=True, outlines=outlines)
     plots[0].title.set_fontweight("bold" if modes[0] == "all" else "normal")
     for axes in plots:
         _fit(block, axes, [*seeds, 1])
@@ -58,7 +55,7 @@ def score_table(block: Block, subject: Subject, *, metric: str) -> None:
     by_entrant = [subject.values(entrant, metric).groupby("group")["value"].mean() for entrant in subject.entrants]
     means = pd.DataFrame(by_entrant).drop(columns=subject.entry["group"], errors="ignore")
     if not subject.scored([metric]) or means.empty:
-        return block.notice(NOT_SCORED)
+        return block.notice(subject.all_missing())
     headers = [shortened(group).replace("-", "\n", 1) for group in means.columns]
     block.y += LINE * (1 + any("\n" in header for header in headers))
     (axes,) = row_plots(block, subject.entrants, [""])
@@ -95,7 +92,7 @@ def _bars(
             continue
         look, end = entrant.look._replace(filled=solid or entrant.look.filled), max(seeds.max(), 0)
         _bar(axes, place, seeds.mean(), facecolor=fill_of(look), edgecolor=look.colour, linewidth=0.6)
-        if outlines and np.isfinite(outlines[place]):
+        if outlines and entrant.takes_labels and np.isfinite(outlines[place]):
             _bar(axes, place, outlines[place], fill=False, edgecolor=look.colour, linestyle=(0, (2, 1.5)))
             end = max(end, outlines[place])
         axes.annotate(number(seeds.mean()), (end, place), (2.5, 0), textcoords="offset points", va="center", size=SMALL)

@@ -36,7 +36,7 @@ def genes_by_hour(block: Block, subject: Subject) -> None:
     """Each stored gene by hour. A gene has one scale for all entrants."""
     times, table = subject.detail("pseudotime"), subject.detail("expression")
     if times.empty or table.empty:
-        return block.notice("No run stored the expression of any of the genes.")
+        return block.notice(subject.all_missing())
     table = table.merge(times[["cell", "hour"]].drop_duplicates("cell"))
     genes, looks = list(table["gene"].unique()), _hour_looks(times)
     rows: list[list[Axes]] = []
