@@ -109,6 +109,13 @@ def test_the_reason_names_the_grounds_and_what_was_not_tried(verdict):
         assert part in judgement.reason
 
 
+def test_an_untestable_claim_says_who_is_missing_and_what_is_known(verdict):
+    judgement = verdict({("scmultigan", "none"): 0.6}, failing=["enhance"])
+    assert judgement.verdict == NOT_TESTABLE
+    assert judgement.reason.startswith("Not measured: enhance (failed: ")
+    assert "It is not met without labels." in judgement.reason
+
+
 def test_a_misspelt_metric_is_named(verdict):
     with pytest.raises(InputError, match="there is no measure 'persons'"):
         verdict(metrics=["persons"])

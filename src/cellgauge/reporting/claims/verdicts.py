@@ -77,7 +77,9 @@ def judge(board: Scoreboard, claim: Claim) -> Judgement:
 
 def _verdict(given: Outcome, fair: Outcome, as_given: str, as_fair: str) -> tuple[str, str]:
     if given.met is None:
-        return NOT_TESTABLE, f"{'No score so far contradicts it. ' * bool(given.shown)}Not measured: {_gaps(given)}."
+        so_far = f" No score contradicts it {as_given}." * bool(given.shown)
+        missed = f" It is not met {as_fair}." * (fair.met is False)
+        return NOT_TESTABLE, f"Not measured: {_gaps(given)}.{so_far}{missed}"
     if not given.met:
         return FAILS, f"Not met here {as_given}{f', though it is {as_fair}' * bool(fair.met)}."
     if fair.met is None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cellgauge.reporting.claims.verdicts import VERDICTS, Judgement
+from cellgauge.reporting.claims.verdicts import NOT_TESTABLE, VERDICTS, Judgement
 from cellgauge.reporting.measures import measure
 from cellgauge.reporting.rankings import KINDS, Place, Ranking, place_of
 from cellgauge.reporting.scoreboard import Scoreboard
@@ -62,6 +62,8 @@ def limits(board: Scoreboard, judgements: Sequence[Judgement]) -> Iterator[str]:
             yield f"{method} is our port, and does not have the published settings here: {settings}."
     if untried := sum(judgement.untried for judgement in judgements):
         yield f"Of the claims that hold, {untried} could be decided under the paper's protocol only."
+    if any(judgement.verdict == NOT_TESTABLE for judgement in judgements):
+        yield "The counts of verdicts are no grade: where a rival did not run, a claim can fail but cannot hold."
     statuses = board.results.runs["status"].value_counts()
     if lost := [f"{count} {status}" for status, count in statuses.items() if status != "ok"]:
         yield f"Of {counted(statuses.sum(), 'planned run')}, these gave no result: {listed(lost)}."
@@ -81,6 +83,8 @@ def _leader(ranking: Ranking) -> str:
     methods = [place for place in ranking.scored if not place.control]
     if first.control and methods:
         sentence += f" The best method proper is {methods[0].method} ({number(methods[0].score)})."
+    if absent := [place.method for place in ranking.unscored if not place.control]:
+        sentence += f" Unranked, for want of a score: {listed(absent)}."
     return sentence
 
 
