@@ -36,7 +36,7 @@ def findings(board: Scoreboard, rankings: Sequence[Ranking]) -> Iterator[Finding
         shown = [ranking for ranking in (papers, fair) if ranking]
         if not shown:
             continue
-        sentences = [*map(_leader, shown), *_papers_methods(shown)]
+        sentences = [*(_leader(board, ranking) for ranking in shown), *_papers_methods(shown)]
         if name in LABEL_SCORES:
             sentences += _label_gaps(board, shown[-1], LABEL_SCORES[name])
         if leakage:
@@ -69,11 +69,12 @@ def limits(board: Scoreboard, judgements: Sequence[Judgement]) -> Iterator[str]:
         yield f"Of {counted(statuses.sum(), 'planned run')}, these gave no result: {listed(lost)}."
 
 
-def _leader(ranking: Ranking) -> str:
+def _leader(board: Scoreboard, ranking: Ranking) -> str:
     first = ranking.scored[0]
     view = "Under the papers' protocol" if ranking.view == "papers" else CONDITIONS[ranking.protocol].capitalize()
     score = f"{measure(ranking.measure).label} {number(first.score)}"
-    name = f"{first.method}, a control," if first.control else first.method
+    role = "which is the true counts" if board.methods[first.method]["oracle"] else "a control"
+    name = f"{first.method}, {role}," if first.control else first.method
     sentence = f"{view}, {name} comes first of {len(ranking.scored)} ({score})."
     if tied := ranking.rivals(first, False):
         sentence += f" It cannot be told from {listed(rival.method for rival in tied)}."
