@@ -7,6 +7,8 @@ from typing import Literal
 import numpy as np
 import torch
 
+from cellgauge.models.progress import watcher
+
 Precision = Literal["auto", "bfloat16", "float32"]
 
 GRAPH_WARM_UP_STEPS = 3
@@ -51,7 +53,7 @@ def repeat(step: Callable[[], torch.Tensor], count: int, device: torch.device) -
     """
     steps = _replayed(step) if device.type == "cuda" else (step() for _ in range(count))
     losses = []
-    for done, loss in zip(range(1, count + 1), steps, strict=False):
+    for done, loss in zip(watcher.get()(range(1, count + 1)), steps, strict=False):
         losses.append(loss.detach().to(torch.float32, copy=True))
         if (done % STEPS_BETWEEN_CHECKS == 0 or done == count) and not losses[-1].isfinite().all():
             raise FloatingPointError(f"the training loss was not finite by step {done} of {count}")

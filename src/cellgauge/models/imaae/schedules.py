@@ -33,7 +33,8 @@ def published(members: int) -> Schedule:
 
 def short(members: int) -> Schedule:
     """Smaller batches at a higher rate, for a number of steps that grows with the root of the training set."""
-    return Schedule(steps=max(100, round(3 * sqrt(members))), cells_a_step=256, rate=1e-3, cooling=0.3, revive=True)
+    steps, cells_a_step = max(100, round(2.5 * sqrt(members))), min(512, max(128, members // 4))
+    return Schedule(steps=steps, cells_a_step=cells_a_step, rate=1e-3, cooling=0.5, revive=True)
 
 
 SCHEDULES = {"short": short, "published": published}
