@@ -153,7 +153,7 @@ experiments:
     dataset: cellbench_five_lines
     cells: 300
     random_genes: 2000
-    sweep: &masked_shares {mask_entries: [0.1, 0.3, 0.5, 0.7, 0.9]}
+    sweep: {mask_entries: [0.1, 0.3, 0.5, 0.7, 0.9]}
     scorers: {accuracy: {}}
     seeds: [0, 1]
     slow: true
@@ -161,7 +161,7 @@ experiments:
     task: imputation
     dataset: visium
     cells: 500
-    sweep: *masked_shares
+    sweep: {mask_entries: [0.1, 0.5, 0.9]}
     scorers: {accuracy: {}}
     seeds: [0, 1]
 
@@ -180,7 +180,7 @@ experiments:
   cidr:
     task: imputation
     dataset: cidr
-    methods: &with_full_data
+    methods:
       [full, raw, scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic, gene-mean, label-fill, diffusion]
     scorers: {accuracy: {}, sc3: {}}
     layouts: [umap]
@@ -253,6 +253,7 @@ experiments:
     min_cells: 20
     hold_out_molecules: 0.1
     scorers: {molecules: {}}
+    seeds: [0, 1]
   molecules_pbmc: {<<: *molecules, dataset: pbmc_3p_5p}
   false_signal_pancreas: &false_signal
     task: imputation
@@ -262,4 +263,5 @@ experiments:
     min_cells: 20
     permute_genes: true
     scorers: {false_signal: {}}
+    seeds: [0, 1]
   false_signal_pbmc: {<<: *false_signal, dataset: pbmc_3p_5p}
