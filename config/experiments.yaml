@@ -78,12 +78,14 @@ experiments:
     task: integration
     dataset: pbmc_3p_5p
     keep: {3p: [B, CD4 T], 5p: [CD4 T, CD4 naive T]}
+    protocols: [all, hidden]
     scorers: {paper: {}, within_type: {}, separation: {types: [CD4 T, CD4 naive T]}}
     slow: true
   pbmc_subset2:
     task: integration
     dataset: pbmc_3p_5p
     remove: {3p: [B, CD4 T, monocyte-CD14]}
+    protocols: [all, hidden]
     slow: true
   pbmc_subset3:
     task: integration
@@ -110,6 +112,7 @@ experiments:
     dataset: pancreas_five_technologies
     min_genes: 0
     methods: [uncorrected, imaae, imaae-deviation, imaae-indrop, imaae-graph, label-mean]
+    protocols: [all, hidden]
   pancreas_code:
     task: integration
     dataset: pancreas_five_technologies
