@@ -15,7 +15,6 @@ METHOD = Method(
     takes="counts",
     gives="counts",
     gpu=True,
-    slow=True,
     settings="published; genes outside its 1,000 pass through unchanged",
     citation="Talwar et al. (2018), Scientific Reports 8:16329, doi:10.1038/s41598-018-34688-x",
 )
@@ -23,8 +22,8 @@ METHOD = Method(
 GENES = 1000
 LEAST_COUNT = 2
 FEWEST_CELLS = 3
-CORE_SECONDS_A_STEP = 0.01
-CORE_SECONDS_A_CELL_AND_STEP = 2e-4
+CORE_SECONDS_A_STEP = 0.005
+CORE_SECONDS_A_CELL_AND_STEP = 9.5e-5
 
 
 def run(problem: Problem, context: Context, *, steps: int = 7000, cpu_hours: float = 1.0) -> Output:
