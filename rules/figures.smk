@@ -13,7 +13,7 @@ rule figure:
             "<results>/figures/{figure}.png",
             caption="captions/figure.rst",
             category=figure_plan.category,
-            labels=figure_plan.labels,
+            labels={"figure": "{figure}"},
         ),
         pdf="<results>/figures/{figure}.pdf",
         txt="<results>/figures/{figure}.txt",

@@ -5,7 +5,10 @@ additionalProperties: false
 required: [title, panels]
 properties:
   title: {type: string}
-  category: {description: Its section in Snakemake's report., type: string}
+  category:
+    description: Its section in Snakemake's report, which would read braces as wildcards.
+    type: string
+    pattern: "^[^{}]*$"
   caption: {description: "Plain text. The data, seeds, ports and missing runs are added to it.", type: string}
   panels: {type: array, minItems: 1, items: {$ref: "#/$defs/panel"}}
 

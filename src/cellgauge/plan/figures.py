@@ -44,9 +44,6 @@ class Figures:
     def category(self, wildcards: Wildcards) -> str:
         return self.planned[wildcards.figure].get("category", "Other figures")
 
-    def labels(self, wildcards: Wildcards) -> dict[str, str]:
-        return {"figure": self.planned[wildcards.figure]["title"]}
-
     def summary(self, wildcards: Wildcards) -> str:
         """The caption for Snakemake's own report, escaped so that reStructuredText reads it as plain text."""
         entry = self.planned[wildcards.figure]

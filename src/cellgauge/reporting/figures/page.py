@@ -23,7 +23,7 @@ from cellgauge.reporting.figures.style import GREY, LARGE, NORMAL, PALE, SMALL, 
 WIDTH, MARGIN, GAP, LINE = 7.2, 0.08, 0.14, 0.115
 DPI = 200
 EXACT_COLOURS, BLENDED_COLOURS = 48, 112
-LONGEST_NAME = 48
+LONGEST_NAME = 56
 
 
 def text_width(text: str) -> float:

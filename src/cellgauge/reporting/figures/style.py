@@ -90,7 +90,7 @@ def method_look(method: str, *, control: bool) -> Look:
         return Look(GREY, CONTROL_MARKERS.get(method, "v"))
     if family in METHODS:
         return METHODS[family][1]._replace(marker="*") if variant else METHODS[family][1]
-    return Look(TYPE_COLOURS[draw % len(TYPE_COLOURS)], "hdH8"[draw % 4])
+    return Look(TYPE_COLOURS[draw % SAFE_HUES], "hdH8"[draw % 4])
 
 
 def category_looks(names: Iterable[str], colours: Sequence[str]) -> dict[str, Look]:

@@ -10,7 +10,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from cellgauge.reporting.figures.grids import evenly
 from cellgauge.reporting.figures.page import LINE, Block, height_of, line_style, wrapped
-from cellgauge.reporting.figures.style import Look
+from cellgauge.reporting.figures.style import GREY, Look
 from cellgauge.reporting.figures.subject import Entrant, Subject
 from cellgauge.reporting.figures.words import metric_title
 
@@ -66,26 +66,31 @@ def time(block: Block, subject: Subject) -> None:
 
 
 def losses(block: Block, subject: Subject) -> None:
-    """Each loss that the entrants recorded, against the training step."""
+    """Each recorded loss against the training step. Methods differ in their losses, so each has its own plots."""
     table = subject.detail("losses")
-    own = {entrant: rows for entrant in subject.entrants if not (rows := entrant.rows(table)).empty}
-    if not own:
-        return block.notice(subject.all_missing())
-    names = list(dict.fromkeys(name for rows in own.values() for name in rows["loss"]))
-    for axes, name in zip(_plots(block, [name.replace("_", " ") for name in names], "Step", 1.0), names, strict=True):
-        for entrant, rows in own.items():
-            curve, look = rows[rows["loss"] == name], _loss_look(entrant, list(own))
-            axes.plot(curve["step"], curve["value"], **line_style(look), linewidth=0.6)
-    entries = [(entrant.title, _loss_look(entrant, list(own))) for entrant in own]
-    absent = [entrant for entrant in subject.entrants if entrant not in own]
-    block.legend("", entries + [(f"{e.title}: {subject.missing(e)}", Look("none")) for e in absent])
+    for method in subject.methods:
+        runs = [entrant for entrant in subject.entrants if entrant.method == method]
+        entries, plots = [], {}
+        if names := [] if table.empty else list(table["loss"][table["method"] == method].unique()):
+            plots = dict(
+                zip(names, _plots(block, [name.replace("_", " ") for name in names], "Step", 0.9), strict=True)
+            )
+        for place, entrant in enumerate(runs):
+            # Dashes are lost in a noisy curve, so a method's runs are told apart by shade.
+            shade = 1 - 0.8 * place / max(1, len(runs) - 1)
+            look, rows = Look(to_hex(shade * to_rgba_array(entrant.look.colour)[0, :3]), "", "-"), entrant.rows(table)
+            if rows.empty:
+                entries.append(_absent(entrant, subject.missing(entrant)))
+                continue
+            for name, curve in rows.groupby("loss"):
+                plots[name].plot(curve["step"], curve["value"], **line_style(look), linewidth=0.6)
+            entries.append((entrant.title, look))
+        block.legend("", entries)
+        block.y += LINE / 2
 
 
-def _loss_look(entrant: Entrant, entrants: Sequence[Entrant]) -> Look:
-    """Dashes are lost in a noisy curve, so runs of one colour are told apart by shade."""
-    kin = [other for other in entrants if other.look.colour == entrant.look.colour]
-    shade = 1 - kin.index(entrant) / max(1, len(kin) - 0.5)
-    return Look(to_hex(shade * to_rgba_array(entrant.look.colour)[0, :3]), "", "-")
+def _absent(entrant: Entrant, word: str) -> tuple[str, Look]:
+    return f"{entrant.title}: {word}", Look(GREY, "x")
 
 
 def _plots(block: Block, titles: Sequence[str], axis: str, height: float) -> list[Axes]:
@@ -98,7 +103,7 @@ def _plots(block: Block, titles: Sequence[str], axis: str, height: float) -> lis
         for place, header in enumerate(headers):
             axes = block.axes(place * pitch + TICK_ROOM, pitch - TICK_ROOM - 0.08, height)
             axes.set(title=header, xlabel=axis)
-            axes.xaxis.set_major_locator(MaxNLocator(4))
+            axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
             plots.append(axes)
         block.y += height + 2 * LINE + 0.07
@@ -124,5 +129,5 @@ def _legend(block: Block, subject: Subject, drawn: set[Entrant], metric: str) ->
         if entrant in drawn:
             entries.append((entrant.title + f" ({lost} missing)" * bool(lost), entrant.look))
         else:
-            entries.append((f"{entrant.title}: {subject.missing(entrant, metric)}", Look("none")))
+            entries.append(_absent(entrant, subject.missing(entrant, metric)))
     block.legend("", entries)

@@ -34,7 +34,7 @@ def markers(block: Block, subject: Subject) -> None:
         axes = block.axes(margin, block.width - margin, ROW * len(types))
         largest = (72 * min(ROW, (block.width - margin) / len(top)) * 0.9) ** 2
         heights, sizes = grid["celltype"].map(types.index), largest * grid["share_expressing"]
-        dots = axes.scatter(grid["x"], heights, sizes, grid["mean"], cmap=SCALE.reversed(), lw=0)
+        dots = axes.scatter(grid["x"], heights, sizes, grid["mean"], cmap=SCALE.reversed(), lw=0, rasterized=True)
         dots.set_clim(min(0, levels["mean"].min()), levels["mean"].max())
         for place, (_, own) in enumerate(top.assign(x=range(len(top))).groupby("celltype", sort=False)):
             axes.axvspan(own["x"].min() - 0.5, own["x"].max() + 0.5, color=WASH, lw=0, zorder=0, visible=place % 2 == 0)
