@@ -1,1 +1,26 @@
 """Reruns the IMAAE and scMultiGAN papers, and scores methods on what they were not shown."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cellgauge.api.tasks import impute, integrate
+    from cellgauge.datasets.user.reading import read
+    from cellgauge.errors import InputError
+
+__all__ = ["InputError", "impute", "integrate", "read"]
+
+# Imported on first use, so that `--help`, a dry run and the models need none of their libraries.
+_HOMES = {"InputError": "errors", "impute": "api.tasks", "integrate": "api.tasks", "read": "datasets.user.reading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "metrics":
+        return import_module("cellgauge.metrics")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cellgauge' has no attribute {name!r}")
+    return getattr(import_module(f"cellgauge.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "metrics"]

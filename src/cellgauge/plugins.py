@@ -3,7 +3,7 @@
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from types import ModuleType
 
@@ -24,8 +24,15 @@ def load_plugin(package: str, name: str) -> ModuleType:
 
 
 def check_options(function: Callable[..., object], given: Iterable[str], owner: str) -> None:
+    require_options(options_of(function), given, owner)
+
+
+def options_of(function: Callable[..., object]) -> list[str]:
     parameters = inspect.signature(function).parameters.values()
-    known = [parameter.name for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]
+    return [parameter.name for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]
+
+
+def require_options(known: Sequence[str], given: Iterable[str], owner: str) -> None:
     for option in given:
         if option not in known:
             raise InputError(f"{owner} has no setting {option!r}; it has {', '.join(known) or 'none'}")

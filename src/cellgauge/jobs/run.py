@@ -41,11 +41,11 @@ def run(
         "hardware": gpu or processor(),
         "threads": threads,
         "gpu_missing": bool(gpus) and device == "cpu",
-        "version": _versions(method.declared.packages),
+        "version": versions(method.declared.packages),
     }
 
 
-def _versions(packages: tuple[str, ...]) -> str:
+def versions(packages: tuple[str, ...]) -> str:
     providers = importlib.metadata.packages_distributions() if packages else {}
     names = ["cellgauge", *(providers[package][0] for package in packages)]
     return ", ".join(f"{name} {importlib.metadata.version(name)}" for name in names)

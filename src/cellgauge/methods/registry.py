@@ -1,13 +1,17 @@
-"""Find a method by name: a file of `integration/` or `imputation/`, or a variant of one."""
+"""Find a method by name: a file of `integration/` or `imputation/`, a variant of one, or one from outside."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
 
 from cellgauge.errors import InputError
 from cellgauge.matrices import Matrix
 from cellgauge.methods.contract import Method, Output
-from cellgauge.plugins import check_options, load_plugin, plugin_names
+from cellgauge.methods.outside.environment import run_in_environment
+from cellgauge.methods.outside.exchange import declared_output, read_output
+from cellgauge.methods.outside.file import declaration, run_file
+from cellgauge.plugins import load_plugin, options_of, plugin_names, require_options
 
 TASKS = ("integration", "imputation")
 
@@ -25,29 +29,53 @@ class Configured:
     slow: bool
 
 
-def find_method(name: str, variants: Mapping[str, Mapping[str, Any]]) -> Configured:
-    """`variants` maps a name to `method` and `settings`, and optionally to `departures` and `slow`."""
-    variant = variants.get(name, {})
-    base = variant.get("method", name)
-    packages = {method: package for package in _packages() for method in plugin_names(package)}
-    if base not in packages:
-        raise InputError(f"there is no method {base!r}; choose from {', '.join(sorted({*packages, *variants}))}")
+class _Found(NamedTuple):
+    declared: Method
+    run: Callable[..., Output | Matrix]
+    options: Sequence[str] = ()
+    module: str = __name__
 
-    module = load_plugin(packages[base], base)
+
+def find_method(name: str, variants: Mapping[str, Mapping[str, Any]]) -> Configured:
+    """`variants` maps a name to its config entry, which has `method`, `file` or `output`."""
+    variant = variants.get(name, {})
+    found = _outside(variant) or _shipped(variant.get("method", name), variants)
     settings = variant.get("settings", {})
-    check_options(module.run, settings, f"method {name!r}")
+    require_options(found.options, settings, f"method {name!r}")
     departures = [f"{key}={value}" for key, value in sorted(settings.items())]
-    if module.METHOD.settings != "published" or not departures:
-        departures.insert(0, module.METHOD.settings)
+    if found.declared.settings != "published" or not departures:
+        departures.insert(0, found.declared.settings)
     return Configured(
         name=name,
-        module=module.__name__,
-        declared=module.METHOD,
-        run=module.run,
+        module=found.module,
+        declared=found.declared,
+        run=found.run,
         settings=settings,
         departures=variant.get("departures", "; ".join(departures)),
-        slow=variant.get("slow", module.METHOD.slow),
+        slow=variant.get("slow", found.declared.slow),
     )
+
+
+def _shipped(name: str, variants: Mapping[str, Any]) -> _Found:
+    packages = {method: package for package in _packages() for method in plugin_names(package)}
+    if name not in packages:
+        raise InputError(f"there is no method {name!r}; choose from {', '.join(sorted({*packages, *variants}))}")
+    module = load_plugin(packages[name], name)
+    return _Found(module.METHOD, module.run, options_of(module.run), module.__name__)
+
+
+def _outside(variant: Mapping[str, Any]) -> _Found | None:
+    if "output" in variant:
+        declared = declared_output(variant)
+        return _Found(declared, partial(read_output, variant["output"], declared))
+    if "file" not in variant:
+        return None
+    declared, options = declaration(variant["file"])
+    if "conda" not in variant:
+        return _Found(declared, partial(run_file, variant["file"]), options)
+    # Its packages are in the other environment, and must not be looked for in this one.
+    run = partial(run_in_environment, variant["conda"], variant["file"])
+    return _Found(replace(declared, packages=()), run, options)
 
 
 def _packages() -> list[str]:

@@ -17,13 +17,14 @@ from cellgauge.methods.registry import Configured
 from cellgauge.methods.writer import OutputError, write_output
 
 LOSS_POINTS = 200
+ASSUMED_TYPES = (2, 20)
 
 
 def run_method(
     method: Configured, problem: AnnData, labels: Sequence[str] | None, context: Context, path: Path
 ) -> dict[str, Any]:
     """Write the output to `path`, and give the facts of the run. An unlabelled cell's label is ""."""
-    shown = _shown(problem, labels, method.declared)
+    shown = shown_problem(problem, labels, method.declared)
     stopwatch = _Stopwatch()
     given = method.run(shown, context, **method.settings)
     stopwatch.stop()
@@ -44,7 +45,7 @@ def run_method(
     }
 
 
-def _shown(problem: AnnData, labels: Sequence[str] | None, declared: Method) -> Problem:
+def shown_problem(problem: AnnData, labels: Sequence[str] | None, declared: Method) -> Problem:
     given = pd.Categorical([label or None for label in labels or [""] * problem.n_obs])
     if declared.labels == "needed" and (given.codes == UNLABELLED).all():
         raise SkipError("the method needs labels, and no cell has one")
@@ -61,9 +62,14 @@ def _shown(problem: AnnData, labels: Sequence[str] | None, declared: Method) -> 
         batch_names=list(batches.categories),
         labels=given.codes.astype(np.int64),
         label_names=list(given.categories),
-        type_count=int(problem.uns["type_count"]),
+        type_count=int(problem.uns["type_count"]) or assumed_type_count(problem.n_obs),
         training=training,
     )
+
+
+def assumed_type_count(cells: int) -> int:
+    """For data with no labels at all: 3 for 300 cells, 10 for 3,000. Splitting a type harms less than merging two."""
+    return int(np.clip(round((cells / 30) ** 0.5), *ASSUMED_TYPES))
 
 
 def _require_order(table: pd.DataFrame, problem: AnnData) -> None:

@@ -8,7 +8,10 @@ from cellgauge.errors import InputError
 from cellgauge.methods.registry import Configured
 from cellgauge.plan.experiments import Experiment
 
-INSTALL_COMPARATORS = "To install the comparators, start the command with `scripts/in-env --comparators`."
+INSTALL_COMPARATORS = (
+    "To install the comparators, start the command with `scripts/in-env --comparators`, "
+    "or install cellgauge with its `comparators` extra."
+)
 
 
 class Run(NamedTuple):
@@ -26,7 +29,10 @@ def planned_runs(experiment: Experiment, methods: Mapping[str, Configured], conf
     for method in (methods[name] for name in experiment.methods):
         if method.declared.task != experiment.task:
             raise InputError(f"experiment {experiment.name!r} is {experiment.task}, and {method.name!r} is not")
-        once = method.name in config["one_seed"] or (method.slow and slow != "everywhere")
+        table = config["variants"].get(method.name, {}).get("output")
+        # One table for all seeds would pass for replicates that agree.
+        once = (table and "{seed}" not in table) or method.name in config["one_seed"]
+        once = once or (method.slow and slow != "everywhere")
         seeds = experiment.seeds[:1] if once else experiment.seeds
         for labels in ["none"] if method.declared.labels == "unused" else experiment.protocols:
             for seed in seeds:
@@ -34,11 +40,11 @@ def planned_runs(experiment: Experiment, methods: Mapping[str, Configured], conf
 
 
 def installation_notice(methods: Iterable[Configured]) -> str:
-    lacking = [method.name for method in methods if _missing_packages(method)]
+    lacking = [method.name for method in methods if missing_packages(method)]
     return f"Not installed, and so skipped: {', '.join(lacking)}. {INSTALL_COMPARATORS}" if lacking else ""
 
 
-def _missing_packages(method: Configured) -> list[str]:
+def missing_packages(method: Configured) -> list[str]:
     return [package for package in method.declared.packages if find_spec(package) is None]
 
 
@@ -50,6 +56,6 @@ def _why_not(experiment: Experiment, method: Configured, labels: str, slow: bool
             return "slow: run on one problem a figure, with all labels or none; --config slow=everywhere runs it here"
         if not slow:
             return "slow: over ten minutes a run on 2 cores; --config slow=true runs it"
-    if missing := _missing_packages(method):
+    if missing := missing_packages(method):
         return f"{', '.join(missing)} is not installed. {INSTALL_COMPARATORS}"
     return ""

@@ -10,6 +10,12 @@ import cellgauge
 ROOT = Path(cellgauge.__file__).parent.parent
 
 
+def workflow_folder() -> Path:
+    """Where the Snakefile is: inside the package when that came from a wheel, and otherwise in the checkout."""
+    packaged = ROOT / "cellgauge" / "workflow"
+    return packaged if packaged.is_dir() else ROOT.parent
+
+
 @cache
 def source_files(*modules: str) -> tuple[str, ...]:
     """The files of these modules, and of every module of the package that they import, however indirectly."""

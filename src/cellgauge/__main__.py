@@ -1,0 +1,3 @@
+from cellgauge.cli.main import app
+
+app(prog_name="cellgauge")

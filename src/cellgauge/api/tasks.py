@@ -1,0 +1,112 @@
+"""`cellgauge.integrate` and `cellgauge.impute`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from anndata import AnnData, read_h5ad
+
+from cellgauge.api.defaults import VARIABLE_GENES
+from cellgauge.api.request import BYTES_AN_ENTRY, Request, surroundings
+from cellgauge.datasets.limits import require_memory
+from cellgauge.jobs.files import OUTPUT_FILE
+
+
+def integrate(
+    adata: AnnData,
+    batch_key: str,
+    label_key: str | None = None,
+    *,
+    method: str | None = None,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    genes: int = VARIABLE_GENES,
+    check_labels: bool = True,
+    scale: str | None = None,
+    device: str = "auto",
+) -> AnnData:
+    """Correct batch effects, and give a new AnnData with every cell of `adata` in its order.
+
+    Its `X` is the corrected log expression of the selected genes, and `obsm["X_integrated"]` an embedding. A method
+    that gives only an embedding leaves `X` uncorrected. `.raw` has the input, and `uns["cellgauge"]` what was done.
+
+    Parameters
+    ----------
+    batch_key, label_key
+        Columns of `obs` with each cell's batch and type. A cell may lack a type.
+    method
+        A method's name, or the path of a method file. The default depends on whether there are labels.
+    settings
+        The method's settings by name.
+    genes
+        How many variable genes to select.
+    check_labels
+        Whether to refuse batches that seem to spell their types differently.
+    scale
+        `log1p` undoes ln(1 + x), and `counts` takes `adata.X` as it is. By default it must look like counts.
+    device
+        `cpu`, `cuda`, or `auto` for CUDA where there is one.
+
+    Raises
+    ------
+    InputError
+        Before any training, if the data, the method or a setting cannot be used.
+    """
+    request = Request(
+        task="integration",
+        batch_key=batch_key,
+        label_key=label_key,
+        method=method,
+        seed=seed,
+        settings=settings or {},
+        genes=genes,
+        check_labels=check_labels,
+        scale=scale,
+        device=device,
+    )
+    return _in_memory(request, adata)
+
+
+def impute(
+    adata: AnnData,
+    label_key: str | None = None,
+    *,
+    method: str | None = None,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    types: int | None = None,
+    scale: str | None = None,
+    device: str = "auto",
+) -> AnnData:
+    """Impute dropouts, and give a new AnnData with every cell and gene of `adata`, whose `X` is on the input's scale.
+
+    `types` is the number of cell types, for methods that cluster unlabelled cells; by default it is the number of
+    labels or, with none, the square root of a thirtieth of the cells, from 2 to 20. The rest is as in `integrate`.
+    """
+    request = Request(
+        task="imputation",
+        label_key=label_key,
+        method=method,
+        seed=seed,
+        settings=settings or {},
+        types=types,
+        scale=scale,
+        device=device,
+    )
+    return _in_memory(request, adata)
+
+
+def _in_memory(request: Request, adata: AnnData) -> AnnData:
+    adata = adata.to_memory() if adata.isbacked else adata
+    problem, labels = request.pose(adata, "the AnnData")
+    require_memory(problem.n_obs * problem.n_vars * BYTES_AN_ENTRY, "back the dense result")
+    with TemporaryDirectory(prefix="cellgauge-") as folder:
+        account = request.solve(problem, labels, Path(folder))
+        output = read_h5ad(Path(folder, OUTPUT_FILE))
+    result = surroundings(adata, problem).copy()
+    result.X = output.X
+    result.obsm.update(output.obsm)
+    result.uns["cellgauge"] = account
+    result.raw = AnnData(adata.X.copy(), var=adata.var.copy())
+    return result

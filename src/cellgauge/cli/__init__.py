@@ -1,0 +1,1 @@
+"""The `cellgauge` command. Libraries are imported inside each command, so that `--help` is quick."""

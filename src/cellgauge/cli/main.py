@@ -1,0 +1,137 @@
+"""The commands and their help."""
+
+import logging
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+from typer.core import TyperCommand
+
+from cellgauge.api.defaults import METHODS, VARIABLE_GENES
+from cellgauge.cli import options
+from cellgauge.cli.manners import command_manners
+
+app = typer.Typer(
+    help="Correct batches, impute dropouts, and find out which method to trust on your single-cell data.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+log = logging.getLogger(__name__)
+
+
+def _method_option(task: str, others: str) -> Any:
+    labelled, unlabelled = METHODS[task, True], METHODS[task, False]
+    default = labelled if labelled == unlabelled else f"{labelled} with labels, {unlabelled} without"
+    return Option(metavar="NAME", help=f"By default {default}. Also {others} and more, or your own FILE.py.")
+
+
+@app.command()
+def integrate(
+    inputs: options.Inputs,
+    output: options.OutputFile,
+    batch_key: Annotated[str, Option(metavar="COLUMN", help="The column that names each cell's batch.")],
+    label_key: options.LabelKey = None,
+    method: Annotated[str | None, _method_option("integration", "mnn, combat, scanorama, scvi")] = None,
+    settings: options.Settings = None,
+    genes: Annotated[int, Option(metavar="N", help="How many variable genes to select.")] = VARIABLE_GENES,
+    check_labels: options.CheckLabels = True,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    layer: options.Layer = None,
+    metadata: options.Metadata = None,
+    orientation: options.Orientation = None,
+    scale: options.Scale = None,
+    force: options.Force = False,
+) -> None:
+    """Correct batch effects.
+
+    The output has every cell in order, corrected log expression in X, an embedding in obsm["X_integrated"] and the
+    input in .raw. Harmony and others that give only an embedding leave X uncorrected.
+
+    \b
+    Example:
+      cellgauge integrate cells.h5ad -o integrated.h5ad --batch-key donor --label-key celltype
+    """
+    asked = {"batch_key": batch_key, "label_key": label_key, "method": method, "seed": seed, "genes": genes}
+    asked["check_labels"] = check_labels
+    reading = {"layer": layer, "metadata": metadata, "orientation": orientation}
+    _apply(inputs, reading, output, force, settings, task="integration", device=device, scale=scale, **asked)
+
+
+@app.command()
+def impute(
+    inputs: options.Inputs,
+    output: options.OutputFile,
+    label_key: options.LabelKey = None,
+    method: Annotated[str | None, _method_option("imputation", "magic, enhance, deepimpute")] = None,
+    settings: options.Settings = None,
+    types: Annotated[
+        int | None, Option(metavar="N", help="Cell types to assume without labels. By default 10 for 3,000 cells.")
+    ] = None,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    layer: options.Layer = None,
+    metadata: options.Metadata = None,
+    orientation: options.Orientation = None,
+    scale: options.Scale = None,
+    force: options.Force = False,
+) -> None:
+    """Impute dropouts.
+
+    The output has every cell and gene in order, imputed values on the input's scale in X, and the input in .raw.
+
+    \b
+    Example:
+      cellgauge impute cells.h5ad -o imputed.h5ad
+    """
+    asked = {"label_key": label_key, "method": method, "seed": seed, "types": types}
+    reading = {"layer": layer, "metadata": metadata, "orientation": orientation}
+    _apply(inputs, reading, output, force, settings, task="imputation", device=device, scale=scale, **asked)
+
+
+class _Verbatim(TyperCommand):
+    """Leaves the arguments as they are, `--` included, unless they only ask for help."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args in (["-h"], ["--help"]):
+            return super().parse_args(ctx, args)
+        ctx.args = args
+        return args
+
+
+@app.command(cls=_Verbatim, options_metavar="[SNAKEMAKE ARGUMENTS]")
+def run(context: typer.Context) -> None:
+    """Run the workflow, with results in the current folder.
+
+    Every argument goes to Snakemake; `snakemake --help` lists them. The targets are all, data, tables, figures, report
+    and export. The shipped presets may be named as in a checkout, such as config/subsets.yaml.
+
+    \b
+    Examples:
+      cellgauge run --cores all
+      cellgauge run --cores all --configfile mine.yaml
+      cellgauge run --dry-run --configfile config/subsets.yaml
+    """
+    from cellgauge.cli.workflow import snakemake_command
+
+    command = snakemake_command(context.args)
+    os.execv(command[0], command)
+
+
+def _apply(
+    inputs: list[Path], reading: dict[str, Any], output: Path, force: bool, settings: list[str] | None, **asked: Any
+) -> None:
+    with command_manners():
+        from cellgauge.api.request import Request
+        from cellgauge.api.saving import check_output, save_result
+        from cellgauge.datasets.user.reading import read
+
+        check_output(output, filter(None, [*inputs, reading["metadata"]]), force=force)
+        request = Request(settings=options.parsed_settings(settings), **asked)
+        save_result(request, read(inputs, **reading), ", ".join(map(str, inputs)), output)
+        log.info("Wrote %s", output)

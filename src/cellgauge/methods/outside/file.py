@@ -1,0 +1,48 @@
+"""A user's method file. Its declaration is read without running it, since its imports may not be installed here."""
+
+import ast
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from cellgauge.errors import InputError
+from cellgauge.matrices import Matrix
+from cellgauge.methods.contract import Context, Method, Output, Problem
+
+MODULE_NAME = "cellgauge_own_method"
+
+
+def declaration(path: str) -> tuple[Method, list[str]]:
+    """The file's `METHOD`, and the names of its settings."""
+    try:
+        statements = ast.parse(Path(path).read_bytes(), path).body
+    except (OSError, SyntaxError) as error:
+        raise InputError(f"the method file {path} cannot be read: {error}") from None
+    values = {ast.unparse(node.targets[0]): node.value for node in statements if isinstance(node, ast.Assign)}
+    functions = {node.name: node for node in statements if isinstance(node, ast.FunctionDef)}
+    call = values.get("METHOD")
+    if not isinstance(call, ast.Call) or "run" not in functions:
+        raise InputError(f"{path} must have `METHOD = Method(...)` and `def run(problem, context)` at its top level")
+    return _declared(call, path), [argument.arg for argument in functions["run"].args.kwonlyargs]
+
+
+def run_file(path: str, problem: Problem, context: Context, /, **settings: Any) -> Output | Matrix:
+    module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
+    module.__file__ = path
+    # Compiled afresh: Python's bytecode cache misses an edit of the same length within the same second.
+    exec(compile(Path(path).read_bytes(), path, "exec"), vars(module))
+    return module.run(problem, context, **settings)
+
+
+def _declared(call: ast.Call, path: str) -> Method:
+    try:
+        declared = Method(**{str(keyword.arg): ast.literal_eval(keyword.value) for keyword in call.keywords})
+    except ValueError:
+        raise InputError(f"in {path}, write METHOD's values out in full, with no variables or calls") from None
+    except TypeError as error:
+        raise InputError(f"in {path}, METHOD is not a valid declaration: {error}") from None
+    for field, hint in get_type_hints(Method).items():
+        if get_origin(hint) is Literal and getattr(declared, field) not in get_args(hint):
+            raise InputError(f"in {path}, METHOD's {field} must be one of {', '.join(get_args(hint))}")
+    return declared
