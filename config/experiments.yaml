@@ -193,6 +193,7 @@ experiments:
     dataset: cidr_paper
     layouts: [umap]
     seeds: [0]
+    slow: true
   brain:
     task: imputation
     dataset: mouse_brain

@@ -15,6 +15,7 @@ METHOD = Method(
     takes="counts",
     gives="counts",
     gpu=True,
+    slow=True,
     settings="published; genes outside its 1,000 pass through unchanged",
     citation="Talwar et al. (2018), Scientific Reports 8:16329, doi:10.1038/s41598-018-34688-x",
 )
