@@ -243,7 +243,7 @@ datasets:
         name: cellbench/cellbench.rda
         url: https://raw.githubusercontent.com/PYangLab/Cepo/48144fb8f94c1ea5afaa8c707e9fbefe3ded3d7b/data/cellbench.rda
         sha256: bda3124ffdb6c7d99644ba21358fbc2ab46a43f816fb57a19d4d932d74309edf
-    matrix: {file: counts}
+    matrix: {file: counts, gene_names: id}
     celltype: cell_line_demuxlet
     keep: *singlets
 

@@ -173,7 +173,9 @@ $defs:
       layer: {type: string, description: "h5ad and loom: a layer, `raw` or `X` (X). R: an assay or slot (counts)."}
       assay: {type: string, description: "R: a Seurat object's assay (RNA, or else the active one)."}
       element: {$ref: "#/$defs/element"}
-      gene_names: {enum: [symbol, id], description: "10x: what to name genes by (symbol)."}
+      gene_names:
+        enum: [symbol, id]
+        description: "10x: what to name genes by (symbol). SingleCellExperiment: `id` takes the assay's own row names."
       rows: {enum: [genes, cells], description: "Tables: what the rows are (genes)."}
       separator: {$ref: "#/$defs/separator"}
       header: {$ref: "#/$defs/header"}

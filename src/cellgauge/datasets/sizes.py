@@ -39,7 +39,7 @@ def _hdf5_size(path: Path) -> tuple[int, int]:
     with h5py.File(path) as file:
         if "obs" in file:
             matrices = [file[name] for name in ("X", "raw/X") if name in file] + list(file.get("layers", {}).values())
-            cells, genes = max(tuple(one.attrs["shape"] if "shape" in one.attrs else one.shape) for one in matrices)
+            cells, genes = max(tuple(one.shape if hasattr(one, "shape") else one.attrs["shape"]) for one in matrices)
         elif "col_attrs" in file:
             genes, cells = file["matrix"].shape
         else:

@@ -39,7 +39,16 @@ UNREAD = {
     ".zip": "Unpack it first.",
 }
 UNPACKING_ERRORS = (EOFError, tarfile.TarError, zlib.error, lzma.LZMAError)
-DAMAGE = (OSError, ValueError, KeyError, NotImplementedError, csv.Error, *UNPACKING_ERRORS)
+DAMAGE = (
+    OSError,
+    ValueError,
+    LookupError,
+    AttributeError,
+    TypeError,
+    NotImplementedError,
+    csv.Error,
+    *UNPACKING_ERRORS,
+)
 
 
 def read_matrix(path: Path, *, format: str | None = None, **options: Any) -> AnnData:
@@ -58,7 +67,7 @@ def reading(path: Path | str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if str(path) in str(error):
+        if str(error).startswith(str(path)):
             raise
         raise InputError(f"{path}: {error}") from error
     except UnicodeDecodeError as error:
@@ -68,7 +77,8 @@ def reading(path: Path | str) -> Iterator[None]:
     except MemoryError as error:
         raise InputError(f"{path} does not fit in memory. Give a sample of its cells.") from error
     except DAMAGE as error:
-        raise InputError(f"{path} is damaged or of another format ({error}). Save or copy it again.") from error
+        detail = str(error).partition("\n")[0]
+        raise InputError(f"{path} is damaged or of another format ({detail}). Save or copy it again.") from error
 
 
 def format_of(path: Path) -> str:

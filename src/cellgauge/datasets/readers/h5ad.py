@@ -28,7 +28,9 @@ def read_h5ad(path: Path, *, layer: str = "X") -> AnnData:
             require_room(cells, genes, len(stored["data"]))
             matrix = read_elem(stored)
         is_raw = stored.name == "/raw/X"
-        data = annotated(matrix, read_elem(file["obs"]), read_elem(file["raw/var" if is_raw else "var"]))
+        obs, var = read_elem(file["obs"]), read_elem(file["raw/var" if is_raw else "var"])
+        data = annotated(matrix, obs, var)
+        data.obs.index.name, data.var.index.name = obs.index.name, var.index.name
         values = {name: one["data"] if isinstance(one, h5py.Group) else one for name, one in matrices.items()}
         data.uns["count_layers"] = count_layers(values, layer)
     return data

@@ -9,10 +9,12 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 import h5py
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import io, sparse
 
+from cellgauge.datasets.limits import require_room
 from cellgauge.datasets.readers.parts import annotated
 from cellgauge.datasets.readers.text import read_frame
 from cellgauge.errors import InputError
@@ -29,7 +31,10 @@ def read_10x(path: Path, *, gene_names: Literal["symbol", "id"] = "symbol") -> A
         matrix, barcodes, features = _read_archive(path)
     genes = (features["kind"] == EXPRESSION).to_numpy()
     names = features[gene_names].fillna(features["id"])[genes]
-    return annotated(sparse.csr_matrix(matrix.T)[:, genes], pd.DataFrame(index=barcodes), pd.DataFrame(index=names))
+    described = pd.DataFrame({"gene_ids": features["id"][genes].to_numpy()}, index=names.to_numpy())
+    matrix = sparse.csr_matrix(matrix.T)
+    matrix.check_format(full_check=True)
+    return annotated(matrix[:, genes], pd.DataFrame(index=np.asarray(barcodes)), described)
 
 
 def _read_folder(folder: Path) -> tuple[Any, Any, pd.DataFrame]:
@@ -37,9 +42,14 @@ def _read_folder(folder: Path) -> tuple[Any, Any, pd.DataFrame]:
         found = [path for ending in endings for suffix in ("", ".gz") for path in folder.rglob(f"*{ending}{suffix}")]
         found = [path for path in found if not path.name.startswith(".")]
         if len(found) != 1:
-            raise InputError(f"10x data needs exactly one {' or '.join(endings)}, but has {len(found)}.")
+            raise InputError(
+                f"10x data needs exactly one {' or '.join(endings)}, but has {len(found)}. "
+                "Give the folder of one sample's matrix, such as filtered_feature_bc_matrix."
+            )
         return found[0]
 
+    genes, cells, values, *_ = io.mminfo(find("matrix.mtx"))
+    require_room(cells, genes, values)
     matrix = io.mmread(find("matrix.mtx"))
     barcodes = read_frame(find("barcodes.tsv"), separator="\t", header=False)["1"]
     table = read_frame(find("features.tsv", "genes.tsv"), separator="\t", header=False)
@@ -64,12 +74,15 @@ def _read_hdf5(path: Path) -> tuple[Any, Any, pd.DataFrame]:
     with h5py.File(path) as file:
         groups = [group for group in file.values() if isinstance(group, h5py.Group) and "barcodes" in group]
         if len(groups) != 1:
-            raise InputError(f"{path} should hold one 10x matrix, but holds {len(groups)}.")
+            raise InputError(
+                f"{path} should hold one 10x matrix, but holds {len(groups)}. AnnData's files end in .h5ad."
+            )
         group = groups[0]
         if "features" in group:
             sources = {"id": "features/id", "symbol": "features/name", "kind": "features/feature_type"}
         else:  # Cell Ranger 1 and 2.
             sources = {"id": "genes", "symbol": "gene_names"}
         features = {"kind": EXPRESSION} | {column: group[source].asstr()[:] for column, source in sources.items()}
+        require_room(len(group["barcodes"]), len(features["id"]), len(group["data"]))
         matrix = sparse.csc_matrix((group["data"][:], group["indices"][:], group["indptr"][:]), tuple(group["shape"]))
         return matrix, group["barcodes"].asstr()[:], pd.DataFrame(features)

@@ -9,6 +9,7 @@ import io
 import lzma
 import re
 import tarfile
+import unicodedata
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from cellgauge.datasets.limits import require_room
 from cellgauge.datasets.readers.parts import annotated
 from cellgauge.errors import InputError
 from cellgauge.matrices import BLOCK_ENTRIES
@@ -30,6 +32,7 @@ Line: TypeAlias = tuple[int, str]
 DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 SEPARATORS = "\t,; "
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan")
+NUMBER = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan|inf|infinity)"
 TOTALS = ("total", "totals", "sum", "grand total")
 
 
@@ -71,16 +74,20 @@ def read_table(
             raise InputError(f"{path} has no rows of numbers.")
         width = len(_fields(first[1], separator)) - name_columns
         if width < 1:
-            raise InputError(f"{path}, line {first[0]}: no numbers follow the name. Set the separator.")
+            raise InputError(
+                f"{path}, line {first[0]}: no numbers follow the name. Remove any title above the header, and split "
+                "fields by tabs, commas, semicolons or spaces."
+            )
         if header and len(headings) not in (width, width + name_columns):
             raise InputError(
                 f"{path}: the header has {len(headings)} fields, but line {first[0]} has {width + name_columns}. "
-                "If lines stand above the header, set `skip_first`."
+                "Remove any title above the header, or leave it out with the catalog's `skip_first`."
             )
         lines, names, blocks = chain([first], lines), [], []
         while block := list(islice(lines, max(1, BLOCK_ENTRIES // width))):
             records = _parse_block(path, block, separator, name_columns, width)
             blocks.append(sparse.csr_matrix(records["numbers"]))
+            require_room(0, 0, sum(done.nnz for done in blocks))
             if name_columns:
                 names += [name.strip() for name in records["text"][:, name_column - 1]]
     _check_names(path, names, "row", "`name_columns` and `skip_last`")
@@ -110,7 +117,9 @@ def read_frame(path: Path, *, separator: str | None = None, header: bool = True)
     frame = frame.mask(frame.isin(MISSING))
     frame = frame.loc[:, (frame.columns != "") | frame.notna().any()]
     if frame.columns.has_duplicates:
-        raise InputError(f"{path}: the header repeats {frame.columns[frame.columns.duplicated()][0]!r}.")
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        problem = f"the header repeats {repeated!r}" if repeated else "the first line leaves several columns unnamed"
+        raise InputError(f"{path}: {problem}. Remove any title above the header, and give each column its own name.")
     return frame
 
 
@@ -130,7 +139,9 @@ def _open_text(path: Path) -> Iterator[IO[str]]:
 
 def _lines(stream: IO[str]) -> Iterator[Line]:
     """The lines that hold more than separators, with their numbers."""
-    return ((number, text.rstrip("\n")) for number, text in enumerate(stream, 1) if text.strip(SEPARATORS + '"\n'))
+    for number, text in enumerate(stream, 1):
+        if text.strip(SEPARATORS + '"\n'):
+            yield number, unicodedata.normalize("NFC", text.rstrip("\n"))  # macOS writes an accent as two characters.
 
 
 def _trimmed(lines: Iterator[Line], first: int, last: int) -> Iterator[Line]:
@@ -180,18 +191,22 @@ def _parse_block(path: Path, block: Sequence[Line], separator: str, name_columns
 
 def _check_width(path: Path, number: int, fields: Sequence[str], width: int) -> None:
     if len(fields) != width:
-        raise InputError(f"{path}, line {number}: {len(fields)} fields where {width} are expected.")
+        raise InputError(
+            f"{path}, line {number}: {len(fields)} fields where {width} are expected. "
+            "Keep one header and then only whole rows: no title, note or line break inside a field."
+        )
 
 
 def _check_numbers(path: Path, number: int, fields: Sequence[str]) -> None:
     for field in fields:
-        try:
-            float(field)
-        except ValueError:
-            raise InputError(
-                f"{path}, line {number}: {field!r} is not a number. Every entry needs one, with a point for decimals "
-                "and no thousands separator."
-            ) from None
+        if not re.fullmatch(NUMBER, field, re.ASCII | re.IGNORECASE):
+            if re.fullmatch(r"[\d\s.,]+", field):
+                remedy = "Save the table with a point for decimals, not a comma, and with no thousands separator."
+            elif field in MISSING:
+                remedy = "Fill every gap, with 0 where a gene was not seen."
+            else:
+                remedy = "Only one header row and the first column may hold text: remove titles, units and notes."
+            raise InputError(f"{path}, line {number}: {field!r} is not a number. {remedy}")
 
 
 def _check_names(path: Path, names: Sequence[str], kind: str, options: str) -> None:
@@ -204,7 +219,7 @@ def _check_names(path: Path, names: Sequence[str], kind: str, options: str) -> N
         problem = f"the {kind} names are repeating numbers, so they are probably counts"
     else:
         return
-    raise InputError(f"{path}: {problem}. Correct the file, or see {options}.")
+    raise InputError(f"{path}: {problem}. Correct the file, or see the catalog's {options}.")
 
 
 def _numbered(things: str, count: int) -> list[str]:

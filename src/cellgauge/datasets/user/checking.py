@@ -88,10 +88,10 @@ def _complete(obs: pd.DataFrame, key: str, kind: str) -> pd.Series:
 def _copied_matrix(adata: AnnData) -> sparse.spmatrix:
     if 0 in adata.shape:
         raise InputError(f"There are {adata.n_obs:,} cells and {adata.n_vars:,} genes. Give some of each.")
-    matrix = adata.to_memory().X if adata.isbacked else adata.X
+    matrix = adata.X[:] if adata.isbacked else adata.X
     if matrix is None:
         raise InputError(f"X is empty. Choose a layer of counts: {', '.join(_count_layers(adata)) or 'there is none'}.")
-    require_room(*adata.shape, matrix.nnz if sparse.issparse(matrix) else 0)
+    require_room(adata.n_obs, adata.n_vars, matrix.nnz if sparse.issparse(matrix) else 0)
     return sparse.csr_matrix(matrix, copy=True) if sparse.issparse(matrix) else sparse_rows(matrix)
 
 

@@ -20,10 +20,13 @@ log = logging.getLogger(__name__)
 class Metadata:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.taken: set[str] = set()
         self.table = read_annotations(path)
         self.keys = {name: _keys(pd.Index(as_text(column))) for name, column in self.table.items()}
         if format_of(path) == "table":
-            self.table = pd.DataFrame({name: typed_column(column) for name, column in self.table.items()})
+            self.table = pd.DataFrame({name: _typed(column) for name, column in self.table.items()})
+        else:
+            self.table = text_as_categories(self.table)
 
     def lists_rows(self, *, rows: pd.Index, columns: pd.Index, batch: str, of: Path) -> bool:
         """Whether the ids are those of the matrix's rows, and not of its columns."""
@@ -38,7 +41,7 @@ class Metadata:
         return down > 0
 
     def added_to(self, cells: pd.DataFrame, *, batch: str, of: Path) -> pd.DataFrame:
-        """The cells with the table's columns. A column of theirs that differs from the table's is kept as `_original`."""
+        """The cells with the table's columns. One of theirs that differs from the table's gets the suffix _original."""
         column, wanted, found = self._best_match(cells.index, batch)
         if not found:
             raise self._no_match(f"cells {listed(cells.index, 2)}", of)
@@ -54,6 +57,12 @@ class Metadata:
                 f"{self.path} lists {self.table[column][used][keys.duplicated()].iloc[0]!r} more than once. "
                 f"Keep one row for each cell; with several files, start each id with its file's name ({batch}_)."
             )
+        if shared := self.taken.intersection(keys):
+            raise InputError(
+                f"{self.path} has one row for {min(shared)!r}, which is a cell of {of} and of another file. "
+                f"Give a table for each file, or start each id with its file's name ({batch}_)."
+            )
+        self.taken.update(keys)
         if found < len(cells):
             log.warning("%s does not list %d of the %d cells of %s.", self.path, len(cells) - found, len(cells), of)
         added = self.table[used].drop(columns=column).set_axis(keys).reindex(wanted).set_axis(cells.index)
@@ -83,10 +92,16 @@ class Metadata:
         )
 
 
-def typed_column(column: pd.Series, *, numbers: bool = True) -> pd.Series:
+def text_as_categories(frame: pd.DataFrame) -> pd.DataFrame:
+    """AnnData can write neither pandas' strings nor objects with gaps."""
+    text = frame.select_dtypes(["object", "string"])
+    return frame.assign(**{name: categories(as_text(column)) for name, column in text.items()})
+
+
+def _typed(column: pd.Series) -> pd.Series:
     """Numbers where that loses nothing, as it would of "01" or of "1.1" beside "1.10", and otherwise categories."""
     text = as_text(column)
-    if numbers and text.notna().any() and not text.str.match(r"0\d").any():
+    if text.notna().any() and not text.str.match(r"0\d").any():
         parsed = pd.to_numeric(text.to_numpy(object, na_value=np.nan), errors="coerce")
         if len(set(parsed[~np.isnan(parsed)])) == text.nunique():
             return pd.Series(parsed, index=column.index)
@@ -95,4 +110,4 @@ def typed_column(column: pd.Series, *, numbers: bool = True) -> pd.Series:
 
 def _keys(names: pd.Index) -> pd.Index:
     """R turns the dash of a barcode into a point when it names a column, so the two count as one."""
-    return names.str.replace("-", ".").astype(object)
+    return names.str.replace(".", "-").astype(object)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
@@ -20,11 +19,12 @@ from cellgauge.datasets.readers.formats import format_of, read_matrix, reading
 from cellgauge.datasets.readers.h5ad import add_attachments
 from cellgauge.datasets.readers.parts import choose, listed, repeated_names_allowed
 from cellgauge.datasets.readers.text import DECOMPRESSORS
-from cellgauge.datasets.user.metadata import Metadata, typed_column
+from cellgauge.datasets.user.metadata import Metadata, text_as_categories
 from cellgauge.errors import InputError
 
 HAS_CELLS_IN_ROWS = {"cells-in-rows": True, "genes-in-rows": False}
 LEAST_SHARED_GENES = 0.5  # Of the file that has the fewest.
+DATE = r"\d\d?[-./ ]+(?:feb|mar|mrz|apr|sep|oct|okt|nov|dec|dez)(?:-\d+)?|(?:mar|sep|dec)-\d\d|\d+[-./]\d\d?[-./]\d+.*"
 
 log = logging.getLogger(__name__)
 
@@ -71,16 +71,14 @@ def _read_one(
     path: Path, batch: str, layer: str | None, metadata: Metadata | None, cells_in_rows: bool | None
 ) -> AnnData:
     format = format_of(path)
-    if format == "table" and cells_in_rows is None and metadata is None:
-        raise InputError(
-            f"{path}: a table does not say whether its rows are cells or genes. "
-            "Set the orientation to cells-in-rows or genes-in-rows, or give a metadata table with the cells' ids."
-        )
+    if format == "table":
+        _require_orientation(path, cells_in_rows, metadata)
     data = read_matrix(path, **_layer_options(format, layer))
     if 0 in data.shape:
         raise InputError(f"{path} holds {data.n_obs:,} cells × {data.n_vars:,} genes. Choose another file or layer.")
     with repeated_names_allowed():
-        if format == "table" or data.uns.pop("bare_matrix", False):
+        if format == "table" or data.uns.pop("orientation_assumed", False):
+            _require_orientation(path, cells_in_rows, metadata)
             if cells_in_rows is None and metadata:
                 cells_in_rows = metadata.lists_rows(rows=data.var_names, columns=data.obs_names, batch=batch, of=path)
             if cells_in_rows:
@@ -91,10 +89,31 @@ def _read_one(
         if format == "h5ad":
             with reading(path):
                 add_attachments(data, path)
+        else:
+            data.obs, data.var = text_as_categories(data.obs), text_as_categories(data.var)
         if metadata:
             data.obs = metadata.added_to(data.obs, batch=batch, of=path)
+    _warn_of_dates(data.var_names, path)
     log.info("Read %s: %d cells × %d genes.", path, *data.shape)
     return data
+
+
+def _require_orientation(path: Path, cells_in_rows: bool | None, metadata: Metadata | None) -> None:
+    if cells_in_rows is None and metadata is None:
+        raise InputError(
+            f"{path} does not say whether its rows are cells or genes. "
+            "Set the orientation to cells-in-rows or genes-in-rows, or give a metadata table with the cells' ids."
+        )
+
+
+def _warn_of_dates(genes: pd.Index, path: Path) -> None:
+    if len(dates := genes[genes.str.fullmatch(DATE, case=False)]):
+        log.warning(
+            "%s: a spreadsheet has turned gene names into dates (%s). Their counts are kept under these names; "
+            "export the table again to get the names back.",
+            path,
+            listed(dates),
+        )
 
 
 def _layer_options(format: str, layer: str | None) -> dict[str, str]:
@@ -110,7 +129,7 @@ def _may_be_refused(data: AnnData) -> bool:
 
 def _batch_names(files: Sequence[Path]) -> list[str]:
     """The files' names without suffixes, or else what differs between their paths, as between a/outs and b/outs."""
-    paths = [Path(os.path.abspath(file)) for file in files]
+    paths = [file.absolute() for file in files]
     unpacked = [path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path for path in paths]
     names = [path.name if path.is_dir() else path.stem for path in unpacked]
     if len(set(names)) == len(names):
@@ -132,9 +151,7 @@ def _join(parts: Sequence[AnnData], files: Sequence[Path], batches: Sequence[str
         require_room(len(names), len(genes), sum(part.X.nnz for part in parts))
     data = anndata.concat(parts, join="inner", merge="same", uns_merge="same")
     cells = pd.concat([part.obs for part in parts], ignore_index=True)  # Unlike AnnData, it keeps every column.
-    for name in cells.columns[cells.dtypes == np.dtype(object)]:
-        cells[name] = typed_column(cells[name], numbers=False)
-    data.obs = cells.set_axis(data.obs_names)
+    data.obs = text_as_categories(cells).set_axis(data.obs_names)
     data.obs_names = unique_cells(names, origins)
     return data
 

@@ -31,11 +31,8 @@ def require_one_vocabulary(labels: pd.Series, batches: pd.Series) -> None:
 def plain_form(label: str) -> str:
     """What is left without case, spacing, punctuation, plurals and "cell". Minus signs and numbers still count."""
     text = unicodedata.normalize("NFKC", label).casefold().replace("\N{MINUS SIGN}", "-").replace("_", " ")
-    text = (
-        re.sub(r"[\s-]*cells?\b", " ", text)
-        if not re.search(r"\d-\s+cells?\b", text)
-        else re.sub(r"cells?\b", "", text)
-    )
+    text = re.sub(r"^-(?=\d)", "minus ", text)
+    text = re.sub(r"-?cells?\b", " ", text)
     if SIGN.search(text):  # Only then is the first dash of "CD4-CD8+" a sign too, and not a hyphen.
         text = re.sub(r"(?<=\d)-|(?<=\w)-(?!\w)", " minus ", text)
     text = re.sub(r"(?<=\d)\W+(?=\d)", " point ", text.replace("++", " high "))
