@@ -15,4 +15,4 @@ work = partial(
     gpus=snakemake.resources.get("gpu", 0),
     threads=snakemake.threads,
 )
-run_stage(snakemake, work, needs=[inputs["problem"], inputs.get("base")])
+run_stage(snakemake, work, needs=[inputs["problem"], inputs.get("base"), inputs.get("environment")])

@@ -49,15 +49,32 @@ properties:
     type: object
     additionalProperties: {$ref: claim.schema.yaml}
   variants:
-    description: Methods under other names, with other settings.
+    description: Methods under other names, with other settings, and methods from outside the package.
     type: object
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties:
       type: object
       additionalProperties: false
-      required: [method]
+      if: {required: [output]}
+      then:
+        required: [task, holds]
+        propertyNames: {enum: [output, task, holds, labels, departures]}
+        if: {properties: {task: {const: imputation}}}
+        then: {properties: {holds: {enum: [counts, log]}}}
+      else:
+        if: {required: [file]}
+        then: {propertyNames: {enum: [file, conda, settings, departures, slow]}}
+        else: {required: [method], propertyNames: {enum: [method, settings, departures, slow]}}
       properties:
-        method: {type: string}
+        method: {description: A shipped method., type: string}
+        file: {description: A Python file with a method of your own., type: string}
+        conda: {description: "Where that file runs: an environment's YAML file, or its folder.", type: string}
+        output:
+          description: A table computed from the exported problem. The path may have {experiment}, {labels} and {seed}.
+          type: string
+        task: {description: That table's task., enum: [integration, imputation]}
+        holds: {description: What that table holds., enum: [embedding, counts, log]}
+        labels: {description: Whether its method uses the labels., enum: [unused, optional, needed]}
         settings: {type: object}
         departures: {description: Replaces what runs.tsv says of its settings., type: string}
         slow: {type: boolean}

@@ -11,6 +11,7 @@ from typing import Any
 import h5py
 import joblib
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 from anndata.io import write_elem
 from scipy import sparse
@@ -80,10 +81,7 @@ class Request:
         )
         recipe = Recipe(task=self.task)
         if self.task == "integration":
-            if dataset.obs["batch"].nunique() < 2:
-                raise InputError(
-                    f"{source}: column {self.batch_key!r} has one value, and integration needs two batches"
-                )
+            require_batches(dataset.obs, self.batch_key, source)
             recipe = replace(recipe, min_cells=FEWEST_CELLS_OF_A_GENE, variable_genes=self.genes)
         log.info("Preparing %s cells × %s genes", f"{dataset.n_obs:,}", f"{dataset.n_vars:,}")
         problem, _ = prepare(dataset, recipe)
@@ -142,6 +140,11 @@ class Request:
         log.warning("%s corrects only the embedding, obsm['X_integrated']; X is left uncorrected", self.chosen.name)
         write_elem(file, "X", to_log(problem.X, problem.obs["size_factor"].to_numpy()))
         return "uncorrected log expression"
+
+
+def require_batches(cells: pd.DataFrame, key: str | None, source: str) -> None:
+    if cells["batch"].nunique() < 2:
+        raise InputError(f"{source}: column {key!r} has one value, and integration needs two batches; name another")
 
 
 def surroundings(adata: AnnData, problem: AnnData) -> AnnData:

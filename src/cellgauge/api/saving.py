@@ -42,12 +42,16 @@ def check_output(path: Path, inputs: Iterable[Path], *, force: bool) -> None:
         raise InputError(f"{path} is the input, which is never overwritten; choose another output")
     if path.is_dir() or path.suffix != ".h5ad":
         raise InputError(f"the output must be a file whose name ends in .h5ad, and {path} is not")
+    check_parent(path)
+    if os.path.lexists(path) and not force:
+        raise InputError(f"{path} exists; add --force to replace it")
+
+
+def check_parent(path: Path) -> None:
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent} to write {path.name} in; make it first")
     if not os.access(path.parent, os.W_OK):
         raise InputError(f"the folder {path.parent} cannot be written to; choose another output")
-    if os.path.lexists(path) and not force:
-        raise InputError(f"{path} exists; add --force to replace it")
 
 
 def _require_space(problem: AnnData, path: Path) -> None:

@@ -9,9 +9,11 @@ import typer
 from typer import Option
 from typer.core import TyperCommand
 
-from cellgauge.api.defaults import METHODS, VARIABLE_GENES
+from cellgauge.api.defaults import BENCHMARK_CELLS, BENCHMARK_SEEDS, METHODS, VARIABLE_GENES
 from cellgauge.cli import options
 from cellgauge.cli.manners import command_manners
+
+CELLS_HELP = "Rank on at most so many cells. By default {integration} for integration, {imputation} for imputation."
 
 app = typer.Typer(
     help="Correct batches, impute dropouts, and find out which method to trust on your single-cell data.",
@@ -92,6 +94,57 @@ def impute(
     asked = {"label_key": label_key, "method": method, "seed": seed, "types": types}
     reading = {"layer": layer, "metadata": metadata, "orientation": orientation}
     _apply(inputs, reading, output, force, settings, task="imputation", device=device, scale=scale, **asked)
+
+
+@app.command()
+def benchmark(
+    inputs: options.Inputs,
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder for the results.")],
+    batch_key: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of batches, to rank integration.")
+    ] = None,
+    label_key: options.LabelKey = None,
+    condition_key: Annotated[
+        str | None, Option(metavar="COLUMN", help="A biological condition that integration should keep.")
+    ] = None,
+    methods: Annotated[
+        list[str] | None, Option("--method", metavar="NAME", help="A further method, or FILE.py. May be repeated.")
+    ] = None,
+    cells: Annotated[int | None, Option(metavar="N", min=20, help=CELLS_HELP.format(**BENCHMARK_CELLS))] = None,
+    seeds: Annotated[int, Option(metavar="N", min=1, help="How many seeds each method runs with.")] = BENCHMARK_SEEDS,
+    cores: Annotated[int | None, Option(metavar="N", min=1, help="How many cores to use. By default all.")] = None,
+    check_labels: options.CheckLabels = True,
+    layer: options.Layer = None,
+    metadata: options.Metadata = None,
+    orientation: options.Orientation = None,
+    scale: options.Scale = None,
+    force: options.Force = False,
+) -> None:
+    """Rank the methods on your data, and apply the best.
+
+    Methods are scored on what they were not shown: hidden labels for integration, held-out molecules for imputation.
+    DIR gets a report, and the best method's output for all your cells. An interrupted run continues where it stopped.
+
+    \b
+    Example:
+      cellgauge benchmark cells.h5ad -o ranked --batch-key donor --label-key celltype
+    """
+    reading = {"layer": layer, "metadata": metadata, "orientation": orientation}
+    keys = {"batch_key": batch_key, "label_key": label_key, "condition_key": condition_key}
+    with command_manners():
+        from cellgauge.cli.benchmark import command
+
+        command.benchmark(
+            inputs,
+            output,
+            reading,
+            {**keys, "scale": scale, "check_labels": check_labels},
+            methods=methods or (),
+            cells=cells,
+            seeds=seeds,
+            cores=str(cores or "all"),
+            force=force,
+        )
 
 
 class _Verbatim(TyperCommand):

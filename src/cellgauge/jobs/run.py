@@ -2,11 +2,12 @@
 
 import importlib.metadata
 import json
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from anndata import read_h5ad
+from anndata import AnnData, read_h5ad
 
 from cellgauge.errors import SkipError
 from cellgauge.jobs.files import OUTPUT_FILE, PROBLEM_FILE, TRUTH_FILE
@@ -16,18 +17,21 @@ from cellgauge.methods.contract import Context
 from cellgauge.methods.registry import find_method
 from cellgauge.methods.runner import run_method
 
+ENVIRONMENT_FOLDER = "prefix"
+
 
 def run(
     name: str, variant: Mapping[str, Any], seed: int, inputs: Mapping[str, str], folder: str, gpus: int, threads: int
 ) -> dict[str, Any]:
-    """`inputs` has `problem` and, where the method is to have them, `labels`, `base` and (for an oracle) `truth`."""
+    """`inputs` has `problem` and, where the method is to have them, `labels`, `base`, `environment` and `truth`."""
+    if "environment" in inputs:
+        variant = {**variant, "conda": str(Path(inputs["environment"], ENVIRONMENT_FOLDER))}
     method = find_method(name, {name: variant})
-    problem = read_h5ad(Path(inputs["problem"], PROBLEM_FILE))
+    problem, labels = read_problem(inputs)
     if method.declared.oracle:
         problem.X = read_h5ad(Path(inputs["truth"], TRUTH_FILE)).X
         if problem.X is None:
             raise SkipError("this experiment has no true counts")
-    labels = json.loads(Path(inputs["labels"]).read_text()) if "labels" in inputs else None
     base = Path(inputs["base"]) if "base" in inputs else None
 
     device, gpu = choose_device(gpus)
@@ -35,6 +39,8 @@ def run(
     facts = run_method(method, problem, labels, context, Path(folder, OUTPUT_FILE))
     if base:
         facts["seconds"] += read_record(base)["seconds"]
+    if "output" in variant:
+        facts["seconds"] = math.nan  # Only the reading of its table was timed.
     return {
         **facts,
         "device": device,
@@ -43,6 +49,11 @@ def run(
         "gpu_missing": bool(gpus) and device == "cpu",
         "version": versions(method.declared.packages),
     }
+
+
+def read_problem(inputs: Mapping[str, str]) -> tuple[AnnData, list[str] | None]:
+    labels = json.loads(Path(inputs["labels"]).read_text()) if "labels" in inputs else None
+    return read_h5ad(Path(inputs["problem"], PROBLEM_FILE)), labels
 
 
 def versions(packages: tuple[str, ...]) -> str:

@@ -1,7 +1,9 @@
 """The inputs and params of each rule. A job gets its own slice of the config, and the source files that it runs."""
 
 import json
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from cellgauge.datasets.catalog import local_files, remote_files
@@ -13,6 +15,7 @@ Wildcards = Any
 
 GIVEN_MODES = ("all", "hidden", "spoiled", "random")
 NOTHING = "(?!)"
+PLACEHOLDER = r"\{(experiment|labels|seed)\}"
 
 
 def canonical(value: Any) -> str:
@@ -62,11 +65,22 @@ class Wiring:
         inputs = self._folders(wildcards, *filter(wanted.get, wanted))
         if base := self.preset.base_of(**wildcards):
             inputs["base"] = base
+        if environment := self.preset.environment_of(wildcards.method):
+            inputs["environment"] = environment
+        # A table that is yet to be computed is no input, so that the run is skipped and not the workflow stopped.
+        variant = self._variant(wildcards)
+        inputs |= {key: variant[key] for key in ("file", "output") if key in variant and Path(variant[key]).exists()}
         return {**inputs, "code": source_files("cellgauge.jobs.run", method.module)}
 
     def run_params(self, wildcards: Wildcards) -> str:
-        variant = self.preset.config["variants"].get(wildcards.method, {})
-        return canonical({key: variant[key] for key in ("method", "settings") if key in variant})
+        return canonical(self._variant(wildcards))
+
+    def environment_definition(self, wildcards: Wildcards) -> str:
+        return self.preset.config["variants"][wildcards.method]["conda"]
+
+    def export_inputs(self, wildcards: Wildcards) -> dict[str, Any]:
+        folders = self._folders(wildcards, "problem", *(["labels"] if wildcards.labels != "none" else []))
+        return {**folders, "code": source_files("cellgauge.jobs.outside")}
 
     def score_inputs(self, wildcards: Wildcards) -> dict[str, Any]:
         experiment = self.preset.experiments[wildcards.experiment]
@@ -87,6 +101,14 @@ class Wiring:
     def layout_params(self, wildcards: Wildcards) -> str:
         kinds = self.preset.experiments[wildcards.experiment].layouts
         return canonical({"kinds": kinds, "runs": self._laid_out(wildcards.experiment)})
+
+    def _variant(self, wildcards: Wildcards) -> dict[str, Any]:
+        """What a run needs of its method's config entry, with the path of an outside table filled in."""
+        entry = self.preset.config["variants"].get(wildcards.method, {})
+        variant = {key: value for key, value in entry.items() if key not in ("departures", "slow")}
+        if "output" in variant:
+            variant["output"] = re.sub(PLACEHOLDER, lambda found: wildcards[found[1]], variant["output"])
+        return variant
 
     def _laid_out(self, experiment: str) -> list[dict[str, str]]:
         """The first seed of each method, with all labels and with none."""

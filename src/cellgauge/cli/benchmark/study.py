@@ -1,0 +1,108 @@
+"""Decide what can be asked of a user's data, as experiments for the workflow and as remarks for the user."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cellgauge.api.choice import shipped_variants, variant_of
+from cellgauge.api.defaults import BENCHMARK_CELLS, BENCHMARK_METHODS
+from cellgauge.errors import InputError, SkipError
+from cellgauge.methods.registry import TASKS, find_method
+from cellgauge.metrics.condition import CONFOUNDED, design
+from cellgauge.metrics.labels import as_text, distinct, shared_types
+from cellgauge.plugins import plugin_names
+
+PRESET = "benchmark"
+DATASET = "your_data"
+HELD_OUT_SHARE = 0.1
+FEWEST_CELLS_OF_A_GENE = 10
+FALSE_SIGNAL_GENES = 6000
+DESIGN_REMARKS = {
+    "crossed": "Conditions are compared within the batches that hold more than one.",
+    "nested": "Each batch holds one condition, so correcting batches may erase it; it is scored against replicates.",
+    "confounded": f"Warning: {CONFOUNDED}. Correcting the batches removes the condition too, and it is not scored.",
+}
+
+
+@dataclass
+class Study:
+    """`given` has, for each method, the name or path by which `integrate` and `impute` know it."""
+
+    cells: pd.DataFrame
+    seeds: int
+    most_cells: int | None
+    methods: dict[str, list[str]] = field(default_factory=lambda: {t: list(BENCHMARK_METHODS[t]) for t in TASKS})
+    given: dict[str, str] = field(default_factory=dict)
+    experiments: dict[str, dict[str, Any]] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+
+    def add_methods(self, names: Sequence[str]) -> None:
+        for given in names:
+            name = _own_name(given) if given.endswith(".py") else given
+            declared = find_method(name, {**shipped_variants(), name: variant_of(given)}).declared
+            if self.given.setdefault(name, given) != given:
+                raise InputError(f"{given} and {self.given[name]} would both be called {name}; rename one")
+            if name not in self.methods[declared.task]:
+                self.methods[declared.task].append(name)
+
+    def add_integration(self) -> None:
+        types, batches = as_text(self.cells["celltype"]), as_text(self.cells["batch"])
+        labelled = len(shared_types(types, batches)) >= 2
+        scorers: dict[str, Any] = {"paper": {}, "within_type": {}} if labelled else {"unlabelled": {}}
+        if not labelled:
+            cause = "Fewer than two cell types are in every batch" if distinct(types) else "There are no labels"
+            self.remarks.append(
+                f"{cause}, so methods that need labels and scores of cell types are skipped. "
+                "Mixing over all cells also rewards merging types that only some batches have."
+            )
+        if "condition" in self.cells:
+            try:
+                self.remarks.append(DESIGN_REMARKS[design(batches, as_text(self.cells["condition"]))])
+            except SkipError as error:
+                raise InputError(f"{error}; name another column, or leave --condition-key out") from None
+            scorers["condition"] = {}
+        protocol = "hidden" if labelled else "none"
+        self._add("integration", "integration", protocols=[protocol], scorers=scorers, min_genes=0)
+
+    def add_imputation(self) -> None:
+        # No labels are given: they were drawn from all the molecules, and so would leak those held out.
+        shared = {"protocols": ["none"], "min_cells": FEWEST_CELLS_OF_A_GENE}
+        self._add("molecules", "imputation", **shared, hold_out_molecules=HELD_OUT_SHARE, scorers={"molecules": {}})
+        if self.cells["celltype"].nunique() < 2:
+            self.remarks.append("The false-signal test is skipped: it needs two labelled cell types.")
+            return
+        planted = {"permute_genes": True, "random_genes": FALSE_SIGNAL_GENES, "seeds": [0]}
+        self._add("false_signal", "imputation", **shared, **planted, scorers={"false_signal": {}})
+
+    def config(self, dataset: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            "preset": PRESET,
+            "run": [f"your_{name}" for name in self.experiments],
+            "seeds": list(range(self.seeds)),
+            "slow": "everywhere",  # A slow method is here only if it was asked for.
+            "datasets": {DATASET: dict(dataset)},
+            "variants": {name: variant_of(given) for name, given in self.given.items() if given != name},
+            # Prefixed, since an experiment named like a shipped one would be merged with it.
+            "experiments": {f"your_{name}": entry for name, entry in self.experiments.items()},
+        }
+
+    def _add(self, name: str, task: str, **entry: Any) -> None:
+        most = self.most_cells or BENCHMARK_CELLS[task]
+        entry |= {"cells": most} if most < len(self.cells) else {}
+        self.experiments[name] = {
+            "task": task,
+            "dataset": DATASET,
+            "methods": self.methods[task],
+            **entry,
+            "layouts": [],
+        }
+
+
+def _own_name(path: str) -> str:
+    name = re.sub(r"[^A-Za-z0-9]+", "-", Path(path).stem).strip("-")
+    taken = {*shipped_variants(), *(method for task in TASKS for method in plugin_names(f"cellgauge.methods.{task}"))}
+    return name if name and name not in taken else f"own-{name}"

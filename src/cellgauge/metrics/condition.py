@@ -1,0 +1,86 @@
+"""How much of a biological condition survives a correction, and whether the design lets it be told from batch."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from cellgauge.errors import SkipError
+from cellgauge.metrics.sampling import groups
+
+Design = Literal["crossed", "nested", "confounded"]
+
+SMALLEST_GROUP = 4
+# Variance below this share of the points' mean square is rounding.
+ROUNDING = 1e-10
+CONFOUNDED = "batch and condition cannot be told apart: each condition has a single batch, which holds no other"
+
+
+def design(batches: np.ndarray, conditions: np.ndarray) -> Design:
+    """`crossed` if a batch has two conditions, else `nested` if a condition has two batches, else `confounded`."""
+    if len(np.unique(conditions)) < 2:
+        raise SkipError("all cells have the same condition")
+    firsts = [cells[0] for cells in groups(batches, conditions) if len(cells) >= SMALLEST_GROUP]
+    if len(np.unique(batches[firsts])) < len(firsts):
+        return "crossed"
+    return "nested" if len(np.unique(conditions[firsts])) < len(firsts) else "confounded"
+
+
+def condition_kept(
+    points: np.ndarray, before: np.ndarray, types: np.ndarray, batches: np.ndarray, conditions: np.ndarray
+) -> float:
+    """The condition's share of the variance within a type, over that share before correction. 0 is erased.
+
+    A batch effect never counts as the condition's. Conditions are compared within each batch that has several or, if
+    there is none, against the differences between the batches of one condition.
+    """
+    layout = design(batches, conditions)
+    if layout == "confounded":
+        raise SkipError(CONFOUNDED)
+    labels = types, batches, conditions
+    effect, chance, spread = _variances(before, *labels, layout)
+    if not (effect or chance):
+        raise SkipError(f"no type has {SMALLEST_GROUP} cells in each of the groups that would have to be compared")
+    if effect <= chance:
+        rival = "cells" if layout == "crossed" else "batches"
+        raise SkipError(f"before correction, the conditions differ no more than the {rival} of one condition do")
+    kept, _, left = _variances(points, *labels, layout)
+    if kept <= ROUNDING * np.square(points, dtype=np.float64).sum():
+        return 0.0
+    return kept / (kept + left) / (effect / (effect + spread))
+
+
+def _variances(
+    points: np.ndarray, types: np.ndarray, batches: np.ndarray, conditions: np.ndarray, layout: Design
+) -> np.ndarray:
+    """Sums over cells of the condition's variance beyond chance, of that chance, and of the variance that is left."""
+    points = points.astype(np.float64)
+    totals = np.zeros(3)
+    for parts in _comparisons(types, batches, conditions, layout):
+        cells = np.concatenate(parts)
+        if layout == "crossed":
+            units, labels = points[cells], conditions[cells]
+        else:
+            units = np.stack([points[part].mean(axis=0) for part in parts])
+            labels = conditions[[part[0] for part in parts]]
+        members = groups(labels)
+        if 1 < len(members) < len(units):
+            within = sum(_scatter(units[rows]) for rows in members)
+            chance = within * (len(members) - 1) / (len(units) - len(members))
+            totals[:2] += np.array([_scatter(units) - within - chance, chance]) * len(cells) / len(units)
+            totals[2] += sum(_scatter(points[part]) for part in parts)
+    return totals
+
+
+def _comparisons(
+    types: np.ndarray, batches: np.ndarray, conditions: np.ndarray, layout: Design
+) -> Iterator[list[np.ndarray]]:
+    """For each set of cells within which conditions are compared, its cells of each batch and condition."""
+    for cells in groups(types, batches) if layout == "crossed" else groups(types):
+        parts = [cells[rows] for rows in groups(batches[cells], conditions[cells]) if len(rows) >= SMALLEST_GROUP]
+        if parts:
+            yield parts
+
+
+def _scatter(points: np.ndarray) -> float:
+    return len(points) * float(points.var(axis=0).sum())
