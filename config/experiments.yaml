@@ -153,9 +153,8 @@ experiments:
     slow: true
   cellbench_masked:
     task: imputation
-    dataset: cellbench_five_lines
-    cells: 300
-    random_genes: 2000
+    dataset: cellbench_dropseq # The five lines, masked, served to choose scMultiGAN's compact settings.
+    random_genes: 2500
     sweep: {mask_entries: [0.1, 0.3, 0.5, 0.7, 0.9]}
     scorers: {accuracy: {}}
     seeds: [0, 1]
