@@ -1,6 +1,7 @@
 """Fetch a dataset's files, and read them into one AnnData."""
 
 import hashlib
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,9 @@ def load(entry: Mapping[str, Any], downloads: str | None, folder: str) -> dict[s
         raise InputError(fetched["reason"])
     dataset = load_dataset(entry, Path(downloads or folder))
     dataset.write_h5ad(Path(folder, DATASET_FILE))
-    checksums = fetched["checksums"] | {path.name: _sha256(path) for path in local_files(entry) if path.is_file()}
+    files = [path.absolute() for path in local_files(entry) if path.is_file()]
+    shared = os.path.commonpath([path.parent for path in files]) if files else ""
+    checksums = fetched["checksums"] | {str(path.relative_to(shared)): _sha256(path) for path in files}
     return {"shape": dataset.shape, "checksums": checksums}
 
 

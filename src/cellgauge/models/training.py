@@ -51,13 +51,18 @@ def repeat(step: Callable[[], torch.Tensor], count: int, device: torch.device) -
     On CUDA the step is captured once and replayed. It must therefore keep its shapes, draw from torch's global
     generator, keep any counter in a tensor on the device, and never read a value back to the host.
     """
-    steps = _replayed(step) if device.type == "cuda" else (step() for _ in range(count))
+    steps = stepping(step, device)
     losses = []
     for done, loss in zip(watcher.get()(range(1, count + 1)), steps, strict=False):
         losses.append(loss.detach().to(torch.float32, copy=True))
         if (done % STEPS_BETWEEN_CHECKS == 0 or done == count) and not losses[-1].isfinite().all():
             raise FloatingPointError(f"the training loss was not finite by step {done} of {count}")
     return torch.stack(losses).cpu().numpy()
+
+
+def stepping(step: Callable[[], torch.Tensor], device: torch.device) -> Iterator[torch.Tensor]:
+    """Take a step each time a value is asked for. `step` must keep to the rules of `repeat`."""
+    return _replayed(step) if device.type == "cuda" else iter(step, None)
 
 
 def _replayed(step: Callable[[], torch.Tensor]) -> Iterator[torch.Tensor]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from cellgauge.datasets.catalog import dataset_size
 from cellgauge.plan.preset import Preset
 
 Wildcards = Any
@@ -22,7 +23,7 @@ class Demands:
 
     def memory_mb(self, wildcards: Wildcards, attempt: int) -> int:
         experiment = self.preset.experiments.get(wildcards.get("experiment"))
-        cells, genes = self.preset.datasets[experiment.dataset if experiment else wildcards.dataset].get("size", (0, 0))
+        cells, genes = dataset_size(self.preset.datasets[experiment.dataset if experiment else wildcards.dataset])
         needed = cells * genes * BYTES_A_DATASET_ENTRY
         if experiment:
             cells = min(cells, experiment.recipe.get("cells", cells))

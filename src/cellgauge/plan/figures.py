@@ -48,7 +48,7 @@ class Figures:
         """The caption for Snakemake's own report, escaped so that reStructuredText reads it as plain text."""
         entry = self.planned[wildcards.figure]
         used = (each.dataset for each in self.preset.experiments.values() if each.stands_for in _shown(entry))
-        titles = dict.fromkeys(self.preset.datasets[name]["title"] for name in used)
+        titles = dict.fromkeys(self.preset.datasets[name].get("title", name) for name in used)
         text = f"{entry['title']}. {entry.get('caption', '')} Data: {'; '.join(titles)}."
         return re.sub(r"([^\w\s]|_)", r"\\\1", " ".join(text.split()))
 
