@@ -3,20 +3,20 @@ rule run_method:
         unpack(wiring.run_inputs),
     output:
         directory(preset.pattern("run")),
-    params:
-        job=wiring.run_params,
-    wildcard_constraints:
-        method=wiring.method_names(gpu=False),
-    threads: demands.threads
     log:
         "<logs>/run/{experiment}/{method}/{labels}.{seed}.log",
     benchmark:
         "<benchmarks>/run/{experiment}/{method}/{labels}.{seed}.tsv"
+    wildcard_constraints:
+        method=wiring.method_names(gpu=False),
     retries: RETRIES
-    resources:
-        **demands.limits(),
     conda:
         "../envs/cellgauge.yaml"
+    threads: demands.threads
+    resources:
+        **demands.limits(),
+    params:
+        job=wiring.run_params,
     script:
         "../scripts/run_method.py"
 
@@ -40,12 +40,12 @@ rule environment:
     benchmark:
         "<benchmarks>/environment/{method}.tsv"
     localrule: True
+    conda:
+        "../envs/cellgauge.yaml"
     resources:
         mem_mb=settings["limits"]["memory_mb"],
         runtime=settings["limits"]["minutes"],
         retries_left=0,
-    conda:
-        "../envs/cellgauge.yaml"
     script:
         "../scripts/environment.py"
 
@@ -60,10 +60,10 @@ rule export_problem:
     benchmark:
         "<benchmarks>/export/{experiment}/{labels}.{seed}.tsv"
     retries: RETRIES
-    resources:
-        **demands.limits(),
     conda:
         "../envs/cellgauge.yaml"
+    resources:
+        **demands.limits(),
     script:
         "../scripts/export.py"
 

@@ -15,4 +15,4 @@ BENCHMARK_METHODS = {
     "imputation": ("raw", "scmultigan", "enhance", "magic", "diffusion"),
 }
 BENCHMARK_CELLS = {"integration": 3000, "imputation": 1000}
-BENCHMARK_SEEDS = 2
+BENCHMARK_SEEDS = 3

@@ -48,7 +48,7 @@ class Verdict:
             "method": ranked.index.to_series() + ranked["control"].map({True: " (control)", False: ""}),
             measure(ranked_by).label: ranked["score"],
             "sd": ranked["sd"],
-            measure(COSTS[self.task]).label: self._costs.reindex(ranked.index),
+            COSTS[self.task].replace("_", " "): self._costs.reindex(ranked.index),
         }
         table = pd.DataFrame(columns).dropna(axis="columns", how="all")
         yield table.to_string(index=False, float_format="{:.3f}".format, na_rep="-")
