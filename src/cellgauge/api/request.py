@@ -16,7 +16,7 @@ from anndata import AnnData
 from anndata.io import write_elem
 from scipy import sparse
 
-from cellgauge.api.choice import choose_method, device_for
+from cellgauge.api.choice import choose_method, device_for, shipped_variants
 from cellgauge.api.defaults import VARIABLE_GENES
 from cellgauge.api.progress import showing_progress
 from cellgauge.datasets.user.checking import checked_dataset
@@ -100,7 +100,7 @@ class Request:
         if base := method.declared.builds_on:
             base_context = replace(context, folder=folder / base)
             base_context.folder.mkdir()
-            seconds = _run(find_method(base, {}), problem, None, base_context)["seconds"]
+            seconds = _run(find_method(base, shipped_variants()), problem, None, base_context)["seconds"]
             context = replace(context, base=base_context.folder)
         facts = _run(method, problem, None if method.declared.labels == "unused" else labels, context)
         with h5py.File(folder / OUTPUT_FILE, "r+") as file:

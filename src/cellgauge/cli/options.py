@@ -11,7 +11,7 @@ from cellgauge.errors import InputError
 Inputs = Annotated[
     list[Path],
     Argument(
-        metavar="IN...",
+        metavar="IN",
         help="Counts as h5ad, 10x folder or HDF5, loom, CSV, TSV or .rds: one file, or one a batch.",
         show_default=False,
     ),

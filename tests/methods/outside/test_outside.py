@@ -29,7 +29,7 @@ def problem(make_problem):
 
 def test_planning_does_not_run_the_file(own):
     method = own(f"import not_installed\n{HEAD}def run(problem, context, *, k=1): ...", settings={"k": 2})
-    assert (method.declared.task, method.departures) == ("imputation", "k=2")
+    assert (method.declared.task, method.departures) == ("imputation", "as in its file; k=2")
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from cellgauge.matrices import Matrix
 from cellgauge.methods.contract import Context, Method, Output, Problem
 
 MODULE_NAME = "cellgauge_own_method"
+# The tables must not call the settings of a user's method published unless the user does.
+UNLESS_DECLARED: dict[str, Any] = {"settings": "as in its file"}
 
 
 def declaration(path: str) -> tuple[Method, list[str]]:
@@ -37,7 +39,8 @@ def run_file(path: str, problem: Problem, context: Context, /, **settings: Any) 
 
 def _declared(call: ast.Call, path: str) -> Method:
     try:
-        declared = Method(**{str(keyword.arg): ast.literal_eval(keyword.value) for keyword in call.keywords})
+        fields = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in call.keywords}
+        declared = Method(**UNLESS_DECLARED | fields)
     except ValueError:
         raise InputError(f"in {path}, write METHOD's values out in full, with no variables or calls") from None
     except TypeError as error:
