@@ -56,7 +56,8 @@ class Trainer:
         revive = self.schedule.revive and self.adversary != "alone"
         with mixed_precision(self.precision, self.device):
             mean, deviation = self.network.encode(cells)
-            codes = torch.addcmul(mean, deviation, torch.randn_like(mean))
+            # With no reconstruction loss the code's variance would grow without bound, and drown the cell.
+            codes = mean if self.adversary == "alone" else torch.addcmul(mean, deviation, torch.randn_like(mean))
             corrected = self.network.decode(codes, cells, revive=revive).float()
 
         if self.adversary == "alone":
