@@ -16,12 +16,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-import cellgauge
 from cellgauge.errors import InputError, SkipError
 from cellgauge.matrices import dense, row_blocks
 from cellgauge.methods.contract import Context, Output, Problem
 from cellgauge.methods.outside.file import run_file
 
+PACKAGE = Path(__file__).parents[2]
 START = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import serve; serve(sys.argv[1])"
 ARRAYS = ("size_factors", "batches", "labels", "training")
 PLAIN = ("genes", "batch_names", "label_names", "type_count")
@@ -34,7 +34,7 @@ def run_in_environment(prefix: str, path: str, problem: Problem, context: Contex
     with TemporaryDirectory(dir=context.folder) as name:
         folder = Path(name).absolute()
         # A link, since the package's own folder may be a site-packages whose other contents must stay out of sight.
-        (folder / "cellgauge").symlink_to(Path(cellgauge.__file__).parent)
+        (folder / "cellgauge").symlink_to(PACKAGE)
         _write_request(folder, path, problem, context, settings)
         variables = {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "CONDA_PREFIX": str(programs.parent)}
         done = subprocess.run([programs / "python", "-I", "-B", "-c", START, folder], env=os.environ | variables)
