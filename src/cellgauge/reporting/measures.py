@@ -1,4 +1,4 @@
-"""The quantities that tables, rankings and claims speak of: stored metrics, and two totals made from them."""
+"""The quantities that tables, rankings and claims speak of: stored metrics, and the totals made from them."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -55,6 +55,12 @@ MEASURES = {
         parts=("ari_type", "batch_mixing", "distance_correlation"),
         combine=clipped_geometric_mean,
     ),
+    "overall_mixing": Measure("mixing over all cells", "unlabelled"),
+    "structure_kept": Measure("structure kept", "unlabelled"),
+    "unlabelled_total": Measure(
+        "label-free total", "unlabelled", parts=("overall_mixing", "structure_kept"), combine=clipped_geometric_mean
+    ),
+    "condition_kept": Measure("condition kept", "condition"),
     "scib_batch": Measure("scIB batch", "scib"),
     "scib_biology": Measure("scIB biology", "scib"),
     "scib_total": Measure("scIB total", "scib"),

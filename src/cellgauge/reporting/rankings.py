@@ -52,6 +52,8 @@ KINDS = {
         # Scenarios and ablations run under the papers' protocol alone, and would give the two views different data.
         pools=lambda entry: "hidden" in entry["protocols"],
     ),
+    "unlabelled": Kind("Batch correction, judged without cell types", _fair("unlabelled_total", "none")),
+    "condition": Kind("Condition kept by batch correction", _fair("condition_kept", "hidden", "none")),
     "clusters": Kind(
         "Clusters after imputation",
         [

@@ -68,7 +68,8 @@ def benchmark(
             endings.append(f"Best {verdict.task} ({verdict.best}), on all your cells: {path}")
     finally:  # The ranking stands even if its winner fails on all the cells.
         notes = [*study.remarks, *gap_lines(results / "tables"), LIMITS]
-        print("", *("\n".join(block) for block in (*(v.lines() for v in verdicts), notes, endings)), sep="\n\n")
+        for block in (*(verdict.lines() for verdict in verdicts), notes, endings):
+            print("", *block, sep="\n")
     if lacking := [verdict.task for verdict in verdicts if not verdict.best]:
         raise InputError(f"no method of {' or '.join(lacking)} got a score; the reasons are above and in the report")
 
