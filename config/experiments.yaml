@@ -78,6 +78,7 @@ experiments:
     task: integration
     dataset: pbmc_3p_5p
     keep: {3p: [B, CD4 T], 5p: [CD4 T, CD4 naive T]}
+    methods: &without_scvi [uncorrected, imaae, scgen, mnn, imap, scalex, harmony, combat, scanorama, label-mean, label-transfer]
     protocols: [all, hidden]
     scorers: {paper: {}, within_type: {}, separation: {types: [CD4 T, CD4 naive T]}}
     slow: true
@@ -85,6 +86,7 @@ experiments:
     task: integration
     dataset: pbmc_3p_5p
     remove: {3p: [B, CD4 T, monocyte-CD14]}
+    methods: *without_scvi
     protocols: [all, hidden]
     slow: true
   pbmc_subset3:
@@ -124,8 +126,8 @@ experiments:
     task: integration
     dataset: splat_atlas
     min_genes: 0
-    sweep: {cells: [500, 1000, 2000, 4000]}
-    methods: [imaae, scgen, mnn, imap, scalex, harmony, scanorama, combat]
+    sweep: {cells: [500, 1000, 2000]}
+    methods: [imaae, scgen, mnn, imap, harmony, scanorama, combat]
     scorers: {}
     layouts: []
     seeds: [0]
@@ -150,6 +152,7 @@ experiments:
       - diffusion
     protocols: *every_protocol
     scorers: {accuracy: {}, sc3: {}}
+    seeds: [0, 1]
     slow: true
   cellbench_masked:
     task: imputation
@@ -186,7 +189,7 @@ experiments:
       [full, raw, scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic, gene-mean, label-fill, diffusion]
     scorers: {accuracy: {}, sc3: {}}
     layouts: [umap]
-    seeds: [0, 1]
+    seeds: [0]
   cidr_paper:
     task: imputation
     dataset: cidr_paper
@@ -196,10 +199,11 @@ experiments:
   brain:
     task: imputation
     dataset: mouse_brain
-    cells: 800
+    cells: 500
     min_cells: 10
     protocols: *every_protocol
     layouts: [umap]
+    seeds: [0, 1]
     slow: true
   breast_cancer: {task: imputation, dataset: breast_cancer, layouts: [umap], seeds: [0, 1], slow: true}
   melanoma: {task: imputation, dataset: melanoma, layouts: [umap]}
@@ -219,6 +223,7 @@ experiments:
     task: imputation
     dataset: esc_time_course
     scorers: {trajectory: {genes: [NANOG, POU5F1, ABCC9, DKK1]}}
+    seeds: [0, 1]
     slow: true
 
   # Figures 8 and S13: platforms, training on part of the cells, and running time.
@@ -241,7 +246,7 @@ experiments:
     task: imputation
     dataset: mouse_brain
     random_genes: 4000
-    sweep: {cells: [250, 500, 1000, 2000]}
+    sweep: {cells: [250, 500, 1000]}
     methods: [scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic]
     protocols: [none]
     scorers: {}

@@ -57,20 +57,28 @@ experiments:
   pancreas_settings: *pancreas
   pancreas_code: *pancreas
   pbmc: &pbmc {dataset: pbmc_full}
-  pbmc_subset1: *pbmc
-  pbmc_subset2: *pbmc
+  pbmc_subset1: &every_method
+    <<: *pbmc
+    methods:
+      [uncorrected, imaae, scgen, mnn, imap, scalex, harmony, combat, scanorama, scvi, scanvi, label-mean, label-transfer]
+  pbmc_subset2: *every_method
   pbmc_subset3: *pbmc
-  integration_time: {sweep: {cells: [1000, 2000, 4000, 8000, 14865]}}
+  integration_time:
+    sweep: {cells: [1000, 2000, 4000, 8000, 14865]}
+    methods: [imaae, scgen, mnn, imap, scalex, harmony, scanorama, combat]
+  splatter: &three_seeds {seeds: [0, 1, 2]}
+  cidr: *three_seeds
+  cidr_paper: *three_seeds
   cellbench_masked:
     dataset: cellbench_five_lines_full
     <<: &whole {cells: null, random_genes: null, seeds: [0, 1, 2]}
     sweep: &masked_shares {mask_entries: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]}
   visium_masked: {<<: *whole, dataset: visium_full, min_cells: 1, sweep: *masked_shares}
   cellbench_bulk: {<<: *whole, dataset: cellbench_five_lines_full, bulk: cellbench_bulk_symbols}
-  brain: {dataset: visual_cortex, cells: 2000, min_cells: 1}
+  brain: {<<: *three_seeds, dataset: visual_cortex, cells: 2000, min_cells: 1}
   breast_cancer: {<<: *whole, dataset: breast_cancer_full, min_cells: 1}
   esc: {<<: *whole, dataset: esc_full}
-  time_course: {dataset: esc_time_course_full, min_cells: 1}
+  time_course: {<<: *three_seeds, dataset: esc_time_course_full, min_cells: 1}
   platform_10x: {<<: *whole, dataset: cellbench_10x_full}
   platform_celseq2: *whole
   platform_dropseq: *whole

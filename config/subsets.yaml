@@ -4,7 +4,6 @@ one_seed: [scalex, imaae-published]
 run:
   - pancreas
   - pbmc
-  - donors
   - pbmc_subset1
   - pbmc_subset2
   - pbmc_subset3

@@ -52,8 +52,9 @@ def _why_not(experiment: Experiment, method: Configured, labels: str, slow: bool
     if labels == "none" and method.declared.labels == "needed":
         return "the method needs labels"
     if method.slow and slow != "everywhere":
-        if not experiment.slow or labels not in ("all", "none"):
-            return "slow: run on one problem a figure, with all labels or none; --config slow=everywhere runs it here"
+        first_mode = method.declared.labels == "unused" or labels == experiment.protocols[0]
+        if not (experiment.slow and first_mode):
+            return "slow: run on one problem a figure, under its first protocol; --config slow=everywhere runs it here"
         if not slow:
             return "slow: over ten minutes a run on 2 cores; --config slow=true runs it"
     if missing := missing_packages(method):
