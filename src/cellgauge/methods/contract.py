@@ -71,7 +71,7 @@ class Problem:
     batches, labels
         A code a cell, indexing `batch_names` and `label_names`. A label may be `UNLABELLED`; with no labels, all are.
     type_count
-        The true number of cell types, which every protocol gives away.
+        The number of cell types, which every protocol gives away. For data with no labels it is assumed.
     training
         The cells to fit on: all, unless the experiment holds some out.
     """

@@ -53,7 +53,8 @@ def stages_to_retry(preset: Preset, manifest: Mapping[str, Any]) -> Iterator[str
             yield folder
     if retry:
         bases = {preset.base_of(**run._asdict()) for run in preset.runs if not run.skipped}
-        yield from filter(has_failed, [*result_folders(manifest), *filter(None, bases)])
+        environments = map(preset.environment_of, preset.methods)
+        yield from filter(has_failed, [*result_folders(manifest), *filter(None, [*bases, *environments])])
 
 
 def _described(run: Run, preset: Preset) -> dict[str, Any]:
