@@ -5,9 +5,10 @@ from snakemake.exceptions import WorkflowError
 from cellgauge.errors import InputError
 from cellgauge.jobs.summary import failure_summary
 from cellgauge.plan.config import checked_config
-from cellgauge.plan.manifest import manifest_of, result_folders, stages_to_retry
+from cellgauge.plan.manifest import manifest_of, stage_folders
 from cellgauge.plan.preset import Preset
 from cellgauge.plan.demands import Demands
+from cellgauge.plan.retry import forget_failures
 from cellgauge.plan.runs import installation_notice
 from cellgauge.plan.sources import source_files
 from cellgauge.plan.wiring import Wiring, canonical
@@ -22,10 +23,10 @@ wiring = Wiring(preset)
 demands = Demands(preset, workflow.resource_settings.cores or 1)
 manifest = manifest_of(preset)
 RETRIES = settings["limits"]["attempts"] - 1
+STAGES = stage_folders(preset, manifest)
 
-# A recorded failure looks finished to Snakemake, so it is rerun as if it had been named after --forcerun.
-if workflow.is_main_process and workflow.dag_settings:
-    workflow.dag_settings.forcerun = {*workflow.dag_settings.forcerun, *stages_to_retry(preset, manifest)}
+if workflow.is_main_process:
+    forget_failures(preset, STAGES)
 
 
 pathvars:

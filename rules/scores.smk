@@ -40,7 +40,7 @@ rule layout:
 
 rule gather:
     input:
-        results=result_folders(manifest),
+        results=STAGES,
         code=source_files("cellgauge.jobs.tables"),
     output:
         scores="<results>/tables/scores.tsv",

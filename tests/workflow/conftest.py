@@ -61,3 +61,13 @@ def first_run(project):
 @pytest.fixture
 def finished(project, first_run):
     return project
+
+
+@pytest.fixture
+def restored(finished, tmp_path_factory):
+    """The finished project, with its results put back afterwards as they were."""
+    results, kept = finished.folder / "results", tmp_path_factory.mktemp("kept") / "results"
+    shutil.copytree(results, kept)
+    yield finished
+    shutil.rmtree(results)
+    shutil.copytree(kept, results)

@@ -49,11 +49,14 @@ def test_editing_a_module(finished, module, addition, expected):
         ({"experiments": {"filling": {"methods": ["raw", "gene-mean", "scmultigan"]}}}, {"runs/filling/raw/none.0"}),
         ({"experiments": {"filling": {"seeds": [0, 1]}}}, {run.replace(".0", ".1") for run in FILLING}),
         ({"experiments": {"filling": {"scorers": {"sc3": {}}}}}, set()),
-        ({"retry": True}, {"runs/mixing/broken/hidden.0", "runs/offline/raw/none.0"}),
     ],
 )
 def test_changing_the_config(finished, config, expected):
     assert runs(finished.pending(config=config)) == expected
+
+
+def test_retry_runs_the_failures_again_and_nothing_else(restored):
+    assert runs(restored.pending(config={"retry": True})) == {"runs/mixing/broken/hidden.0", "runs/offline/raw/none.0"}
 
 
 @pytest.mark.parametrize("config", [{"gpu": False}, {"limits": {"minutes": 5}}, {"mirror": "elsewhere"}])

@@ -87,10 +87,10 @@ def test_a_mistake_in_the_config_stops_with_one_message(project, config, message
     assert "Traceback" not in printed
 
 
-def test_a_failed_download_is_taken_up_once_the_mirror_has_it(finished, tmp_path):
+def test_a_failed_download_is_taken_up_once_the_mirror_has_it(restored, tmp_path):
     (tmp_path / "gone").mkdir()
     shutil.copy(__file__, tmp_path / "gone/counts.csv")
-    pending = finished.pending(config={"mirror": str(tmp_path)})
+    pending = restored.pending(config={"mirror": str(tmp_path)})
     assert {path for path in pending if path.startswith(("downloads", "runs"))} == {
         "downloads/gone",
         "runs/offline/raw/none.0",

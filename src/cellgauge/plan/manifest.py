@@ -1,12 +1,10 @@
 """A preset as plain data: all that the tables need to know of it, with the folder of each result they gather."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from cellgauge.datasets.catalog import remote_files
-from cellgauge.jobs.records import has_failed
 from cellgauge.plan.preset import Preset
 from cellgauge.plan.runs import Run
 
@@ -37,24 +35,17 @@ def manifest_of(preset: Preset) -> dict[str, Any]:
     }
 
 
-def result_folders(manifest: Mapping[str, Any]) -> list[str]:
+def stage_folders(preset: Preset, manifest: Mapping[str, Any]) -> list[str]:
+    """Every result that the tables gather, and the downloads, base runs and environments behind them."""
     entries = [*manifest["datasets"].values(), *manifest["experiments"].values(), *manifest["runs"]]
-    return [entry[key] for entry in entries for key in FOLDER_KEYS if key in entry]
-
-
-def stages_to_retry(preset: Preset, manifest: Mapping[str, Any]) -> Iterator[str]:
-    """Failed stages to start again: every one under `retry`, and always a download that the mirror can now serve."""
-    mirror, retry = preset.config["mirror"], preset.config["retry"]
-    for name, entry in preset.datasets.items():
-        folder, files = preset.path("downloads", dataset=name), [file["name"] for file in remote_files(entry)]
-        mirrored = mirror and all(Path(mirror, file).exists() for file in files)
-        lacking = Path(folder).exists() and not all(Path(folder, file).exists() for file in files)
-        if (mirrored and lacking) or (retry and has_failed(folder)):
-            yield folder
-    if retry:
-        bases = {preset.base_of(**run._asdict()) for run in preset.runs if not run.skipped}
-        environments = map(preset.environment_of, preset.methods)
-        yield from filter(has_failed, [*result_folders(manifest), *filter(None, [*bases, *environments])])
+    runs = [run for run in preset.runs if not run.skipped]
+    folders = [
+        *(entry.get(key) for entry in entries for key in FOLDER_KEYS),
+        *(preset.path("downloads", dataset=name) for name, entry in preset.datasets.items() if remote_files(entry)),
+        *(preset.base_of(**run._asdict()) for run in runs),
+        *(preset.environment_of(run.method) for run in runs),
+    ]
+    return list(dict.fromkeys(filter(None, folders)))
 
 
 def _described(run: Run, preset: Preset) -> dict[str, Any]:
