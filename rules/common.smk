@@ -43,6 +43,9 @@ wildcard_constraints:
 
 
 onstart:
+    # Snakemake's limit on submissions leaves a timer ticking for each finished job, which soon costs a core.
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
     if notice := installation_notice(preset.methods.values()):
         logger.warning(notice)
 
