@@ -4,14 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cellgauge.api.tasks import impute, integrate
+    from cellgauge.api.tasks import apply, impute, integrate
     from cellgauge.datasets.user.reading import read
     from cellgauge.errors import InputError
 
-__all__ = ["InputError", "impute", "integrate", "read"]
+__all__ = ["InputError", "apply", "impute", "integrate", "read"]
 
 # Imported on first use, so that `--help`, a dry run and the models need none of their libraries.
-_HOMES = {"InputError": "errors", "impute": "api.tasks", "integrate": "api.tasks", "read": "datasets.user.reading"}
+_HOMES = {
+    "InputError": "errors",
+    "apply": "api.tasks",
+    "impute": "api.tasks",
+    "integrate": "api.tasks",
+    "read": "datasets.user.reading",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -50,20 +50,34 @@ def test_integration_keeps_every_cell_and_leaves_the_input_alone(cells):
     assert (list(cells.obsm), cells.uns, cells.raw) == (["spatial"], {}, None)
 
 
-def test_without_labels_harmony_runs_and_says_that_x_is_uncorrected(cells):
-    account = cellgauge.integrate(cells, batch_key="donor").uns["cellgauge"]
+def test_harmony_says_that_x_is_uncorrected(cells):
+    account = cellgauge.integrate(cells, batch_key="donor", method="harmony").uns["cellgauge"]
     assert (account["method"], account["X"]) == ("harmony", "uncorrected log expression")
+
+
+def test_harmony_refuses_too_few_cells_for_a_cluster(cells):
+    with pytest.raises(InputError, match=r"harmony cannot run on this data: .* 16 or more cells"):
+        cellgauge.integrate(cells[:15], batch_key="donor", method="harmony")
+    assert np.isfinite(cellgauge.integrate(cells[:16], "donor", method="harmony").obsm["X_integrated"]).all()
+
+
+def test_without_labels_the_default_corrects_expression_and_adds_no_column(cells, caplog):
+    result = cellgauge.integrate(cells, "donor", settings={"network": False, "cluster_spread": 1})
+    assert_keeps(result, cells)
+    assert [result.uns["cellgauge"][key] for key in ("method", "X")] == ["imaae-robust", "corrected log expression"]
+    assert "shrinks" not in caplog.text
 
 
 def test_imputation_keeps_every_gene_and_logs_its_training(cells, caplog):
     with caplog.at_level(logging.INFO):
-        result = cellgauge.impute(cells, settings={"epochs": 4}, types=3, device="cpu")
+        result = cellgauge.impute(cells, "kind", settings={"steps": 4}, types=3, device="cpu")
     assert_keeps(result, cells)
     assert result.shape == cells.shape
     assert np.count_nonzero(result.X) > cells.X.nnz
     account = result.uns["cellgauge"]
-    assert (account["method"], account["types"], account["settings"]) == ("scmultigan", 3, '{"epochs": 4}')
-    assert "Trained {0} of {0} steps".format(account["notes"]["steps"]) in caplog.text
+    assert (account["method"], account["types"], account["settings"]) == ("scmultigan-calibrated", 3, '{"steps": 4}')
+    assert "Trained 4 of 4 steps" in caplog.text
+    assert "makes no use of the labels" in caplog.text
 
 
 def test_logged_input_comes_back_logged(cells):
@@ -115,7 +129,7 @@ def test_a_variant_takes_further_settings():
         ({"method": "magic"}, "no integration method 'magic'; choose from .*harmony"),
         ({"method": "imaae"}, "needs cell types"),
         ({"settings": {"thta": 1}}, "no setting 'thta'"),
-        ({"settings": {"theta": "high"}}, "must be a number"),
+        ({"settings": {"spread": "high"}}, "must be a number"),
         ({"batch_key": "age"}, "two batches"),
         ({"batch_key": "dnor"}, "dnor"),
         ({"seed": -1}, "seed must be"),

@@ -44,6 +44,28 @@ def test_the_command_writes_what_the_function_returns(command, folder):
     assert names(folder) == ["cells.h5ad", "out.h5ad"]
 
 
+def test_a_saved_model_is_applied_and_replaced_only_by_force(command, folder):
+    assert command("impute cells.h5ad -o out.h5ad --set steps=5 --save-model model").exit_code == 0
+    assert command("apply model cells.h5ad -o again.h5ad").exit_code == 0
+    np.testing.assert_array_equal(read_h5ad("again.h5ad").X, read_h5ad("out.h5ad").X)
+    assert "--force" in command("impute cells.h5ad -o other.h5ad --save-model model").output
+    assert names(folder) == ["again.h5ad", "cells.h5ad", "model", "out.h5ad"]
+
+
+def test_the_default_integration_says_that_it_shrinks_and_marks_a_wrong_label(command):
+    given = read_h5ad("cells.h5ad")
+    right = given.obs["kind"].iloc[9]
+    given.obs.loc[given.obs_names[9], "kind"] = "a" if right != "a" else "b"
+    given.write_h5ad("cells.h5ad")
+    done = command("integrate cells.h5ad -o out.h5ad --batch-key donor --label-key kind --set network=false")
+    assert "shrinks the variation within cell types. --set spread=1 keeps it" in done.output
+    cells = read_h5ad("out.h5ad").obs
+    assert list(np.flatnonzero(cells["cellgauge_label_distrusted"])) == [9]
+    assert cells["cellgauge_label_suggested"].iloc[9] == right
+    pd.testing.assert_frame_equal(cells[given.obs.columns], given.obs)
+    pd.testing.assert_frame_equal(cells, cellgauge.integrate(given, "donor", "kind", settings={"network": False}).obs)
+
+
 def test_an_output_is_replaced_only_by_force(command, folder):
     (folder / "out.h5ad").write_text("earlier")
     assert "--force" in command("impute cells.h5ad -o out.h5ad --method raw").output
@@ -69,8 +91,15 @@ def test_the_input_is_never_replaced(command, folder, output):
         ("impute absent.h5ad -o out.h5ad --method raw", "absent.h5ad"),
         ("impute cells.h5ad -o out.h5ad --method full", "true counts"),
         ("impute cells.h5ad -o out.h5ad --set epochs", "KEY=VALUE"),
-        ("impute cells.h5ad -o out.h5ad --set epochs=0", "at least 1"),
+        ("impute cells.h5ad -o out.h5ad --set steps=0", "at least 1"),
         ("integrate cells.h5ad -o out.h5ad --batch-key dnor", "dnor"),
+        ("integrate cells.h5ad -o out.h5ad --batch-key donor --save-model model", "--method imaae"),
+        ("impute cells.h5ad -o out.h5ad --method magic --save-model model", "--method scmultigan"),
+        ("impute cells.h5ad -o out.h5ad --save-model cells.h5ad --force", "is the input"),
+        ("impute cells.h5ad -o out.h5ad --save-model out.h5ad", "a file of its own"),
+        ("impute cells.h5ad -o out.h5ad --save-model nowhere/model", "no folder nowhere"),
+        ("apply absent cells.h5ad -o out.h5ad", "no model file absent"),
+        ("apply cells.h5ad cells.h5ad -o out.h5ad", "not a model"),
     ],
 )
 def test_a_mistake_ends_in_one_line_and_leaves_nothing(command, folder, line, message):

@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from cellgauge.api.defaults import METHODS
+from cellgauge.api.defaults import METHODS, SAVABLE
 from cellgauge.errors import InputError
 from cellgauge.jobs.hardware import choose_device
 from cellgauge.methods.registry import Configured, find_method
@@ -55,6 +55,15 @@ def choose_method(task: str, name: str | None, settings: Mapping[str, Any], *, l
 def method_names(task: str) -> list[str]:
     files = plugin_names(f"cellgauge.methods.{task}")
     return sorted([*files, *(name for name, variant in shipped_variants().items() if variant.get("method") in files)])
+
+
+def saved_kind(method: Configured) -> str:
+    """The shipped method that applies the model of this one, which may be a variant."""
+    kind, savable = variant_of(method.name).get("method", method.name), SAVABLE[method.declared.task]
+    if kind not in savable:
+        choices = " or ".join(f"--method {name}" for name in savable)
+        raise InputError(f"{method.name} has no model that can be applied to new cells; to save one, use {choices}")
+    return kind
 
 
 def device_for(method: Configured, wanted: str) -> str:

@@ -2,17 +2,19 @@
 
 # By task, and by whether there are labels.
 METHODS = {
-    ("integration", True): "imaae",
-    ("integration", False): "harmony",
-    ("imputation", True): "scmultigan",
-    ("imputation", False): "scmultigan",
+    ("integration", True): "imaae-robust",
+    ("integration", False): "imaae-robust",
+    ("imputation", True): "scmultigan-calibrated",
+    ("imputation", False): "scmultigan-calibrated",
 }
+# The methods whose models can be saved and applied to new cells.
+SAVABLE = {"integration": ("imaae",), "imputation": ("scmultigan-calibrated", "scmultigan")}
 VARIABLE_GENES = 2000
 
-# `benchmark` keeps to these so that it ends within five minutes on two cores.
+# `benchmark` keeps to these so that it is quick on two cores.
 BENCHMARK_METHODS = {
-    "integration": ("uncorrected", "imaae", "harmony", "mnn", "combat"),
-    "imputation": ("raw", "scmultigan", "enhance", "magic", "diffusion"),
+    "integration": ("uncorrected", "imaae-robust", "imaae", "harmony", "mnn", "combat"),
+    "imputation": ("raw", "scmultigan-calibrated", "scmultigan", "enhance", "magic", "diffusion"),
 }
 BENCHMARK_CELLS = {"integration": 3000, "imputation": 1000}
 BENCHMARK_SEEDS = 3

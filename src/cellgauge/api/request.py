@@ -2,8 +2,8 @@
 
 import json
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,13 @@ import joblib
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from anndata.io import write_elem
+from anndata.io import read_elem, write_elem
 from scipy import sparse
 
-from cellgauge.api.choice import choose_method, device_for, shipped_variants
+from cellgauge.api.choice import choose_method, device_for, saved_kind, shipped_variants
 from cellgauge.api.defaults import VARIABLE_GENES
+from cellgauge.api.genes import training_genes
+from cellgauge.api.model_file import write_model
 from cellgauge.api.progress import showing_progress
 from cellgauge.datasets.user.checking import checked_dataset
 from cellgauge.errors import InputError, SkipError
@@ -52,6 +54,7 @@ class Request:
     check_labels: bool = True
     genes: int = VARIABLE_GENES
     types: int | None = None
+    save_model: Path | None = None
 
     def __post_init__(self) -> None:
         if self.task == "integration" and not self.batch_key:
@@ -60,8 +63,12 @@ class Request:
             value = getattr(self, name)
             if value is not None and not (isinstance(value, int | np.integer) and least <= value <= LARGEST_SEED):
                 raise InputError(f"{name} must be a whole number from {least} to {LARGEST_SEED}, not {value!r}")
+        if self.save_model:
+            saved_kind(self.chosen)
         if self.label_key and self.chosen.declared.labels == "unused":
-            log.info("%s makes no use of the labels", self.chosen.name)
+            counted = ", except that their number is taken as the number of types"
+            remark = counted if self.task == "imputation" and not self.types else ""
+            log.warning("%s makes no use of the labels%s", self.chosen.name, remark)
         device_for(self.chosen, self.device)
 
     @cached_property
@@ -79,18 +86,24 @@ class Request:
             scale=self.scale,
             check_labels=self.check_labels and guided,
         )
-        recipe = Recipe(task=self.task)
-        if self.task == "integration":
-            require_batches(dataset.obs, self.batch_key, source)
-            recipe = replace(recipe, min_cells=FEWEST_CELLS_OF_A_GENE, variable_genes=self.genes)
-        log.info("Preparing %s cells × %s genes", f"{dataset.n_obs:,}", f"{dataset.n_vars:,}")
-        problem, _ = prepare(dataset, recipe)
+        problem = self._problem(dataset, source)
         # The input's genes are found again by position, since their names may be repeated.
         problem.var["position"] = dataset.var_names.get_indexer(problem.var_names)
         problem.uns["type_count"] = self.types or problem.uns["type_count"] or assumed_type_count(problem.n_obs)
         if self.task == "imputation" and self.scale == "log1p":
             problem.obs["unit"] = _count_units(adata.X, dataset.X)
         return problem, true_labels(dataset.obs).tolist()
+
+    def _problem(self, dataset: AnnData, source: str) -> AnnData:
+        recipe = Recipe(task=self.task)
+        if self.task == "integration":
+            require_batches(dataset.obs, self.batch_key, source)
+            recipe = replace(recipe, min_cells=FEWEST_CELLS_OF_A_GENE, variable_genes=self.genes)
+        log.info("Preparing %s cells × %s genes", f"{dataset.n_obs:,}", f"{dataset.n_vars:,}")
+        problem, _ = prepare(dataset, recipe)
+        if self.save_model:
+            problem.uns["genes"] = asdict(training_genes(dataset, problem, self.task, recipe.min_cells))
+        return problem
 
     def solve(self, problem: AnnData, labels: list[str], folder: Path) -> dict[str, Any]:
         """Leave the output's `X` and `obsm` in a file in `folder`, and give the account for `uns["cellgauge"]`."""
@@ -102,10 +115,12 @@ class Request:
             base_context.folder.mkdir()
             seconds = _run(find_method(base, shipped_variants()), problem, None, base_context)["seconds"]
             context = replace(context, base=base_context.folder)
-        facts = _run(method, problem, None if method.declared.labels == "unused" else labels, context)
+        state: dict[str, Any] = {}
+        shown = None if method.declared.labels == "unused" else labels
+        facts = _run(method, problem, shown, context, state.update if self.save_model else None)
         with h5py.File(folder / OUTPUT_FILE, "r+") as file:
             content = self._finish_matrix(file, problem)
-        return {
+        account = {
             "task": self.task,
             "method": method.name,
             "settings": json.dumps(method.settings, default=str),
@@ -114,7 +129,7 @@ class Request:
             "label_key": self.label_key or "",
             "seed": context.seed,
             "device": context.device,
-            "types": problem.uns["type_count"],
+            "types": int(problem.uns["type_count"]),
             "input_scale": self.scale or "counts",
             "X": content,
             "seconds": seconds + facts["seconds"],
@@ -122,6 +137,11 @@ class Request:
             "citation": method.declared.citation,
             "notes": facts["notes"],
         }
+        if self.save_model:
+            saved = {"kind": saved_kind(method), "training": account, "genes": problem.uns["genes"], "state": state}
+            write_model(saved, self.save_model)
+            log.info("Saved the model as %s", self.save_model)
+        return account
 
     def _finish_matrix(self, file: h5py.File, problem: AnnData) -> str:
         """Bring `X` to what the user is promised, and say what it holds."""
@@ -155,16 +175,29 @@ def surroundings(adata: AnnData, problem: AnnData) -> AnnData:
     return AnnData(obs=adata.obs.copy(), var=var, obsm=dict(adata.obsm), obsp=dict(adata.obsp), uns=notes)
 
 
+def with_findings(cells: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    """`cells`, with the columns that the method added to its output in `folder`."""
+    with h5py.File(folder / OUTPUT_FILE) as file:
+        findings = read_elem(file["obs"]).drop(columns="batch")
+    return cells.assign(**{name: column.to_numpy() for name, column in findings.items()})
+
+
 def _count_units(logged: Matrix, counts: Matrix) -> np.ndarray:
     """What one count of each cell was worth before the input's logarithm was taken."""
     normalised, totals = cell_totals(sparse.csr_matrix(logged).expm1()), cell_totals(counts)
     return np.divide(normalised, totals, out=np.ones_like(totals), where=totals > 0)
 
 
-def _run(method: Configured, problem: AnnData, labels: list[str] | None, context: Context) -> dict[str, Any]:
+def _run(
+    method: Configured,
+    problem: AnnData,
+    labels: list[str] | None,
+    context: Context,
+    keep_model: Callable[[dict[str, Any]], None] | None = None,
+) -> dict[str, Any]:
     log.info("Running %s on %s", method.name, context.device)
     try:
         with showing_progress():
-            return run_method(method, problem, labels, context, context.folder / OUTPUT_FILE)
+            return run_method(method, problem, labels, context, context.folder / OUTPUT_FILE, keep_model)
     except SkipError as error:
         raise InputError(f"{method.name} cannot run on this data: {error}") from None

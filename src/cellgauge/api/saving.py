@@ -10,7 +10,7 @@ import h5py
 from anndata import AnnData
 from anndata.io import write_elem
 
-from cellgauge.api.request import BYTES_AN_ENTRY, Request, surroundings
+from cellgauge.api.request import BYTES_AN_ENTRY, Request, surroundings, with_findings
 from cellgauge.errors import InputError
 from cellgauge.jobs.files import OUTPUT_FILE
 
@@ -28,19 +28,23 @@ def save_result(request: Request, adata: AnnData, source: str, path: Path) -> No
         around.write_h5ad(folder / SURROUNDINGS_FILE)
         _require_space(problem, path)
         account = request.solve(problem, labels, folder)
+        cells = with_findings(around.obs, folder)
         with h5py.File(folder / OUTPUT_FILE, "r+") as file, h5py.File(folder / SURROUNDINGS_FILE) as kept:
             embeddings = [f"obsm/{key}" for key in kept["obsm"] if key not in file["obsm"]]
-            for key in ("obs", "var", "obsp", "uns", "raw", *embeddings):
+            for key in ("var", "obsp", "uns", "raw", *embeddings):
                 file.pop(key, None)
                 kept.copy(key, file, name=key)
+            write_elem(file, "obs", cells)
             write_elem(file["uns"], "cellgauge", account)
         (folder / OUTPUT_FILE).replace(path)
 
 
-def check_output(path: Path, inputs: Iterable[Path], *, force: bool) -> None:
+def check_output(path: Path, inputs: Iterable[Path], *, force: bool, model: bool = False) -> None:
     if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
         raise InputError(f"{path} is the input, which is never overwritten; choose another output")
-    if path.is_dir() or path.suffix != ".h5ad":
+    if model and (path.is_dir() or path.suffix == ".h5ad"):
+        raise InputError(f"a model cannot be saved as {path}; give it a file of its own, such as model.safetensors")
+    if not model and (path.is_dir() or path.suffix != ".h5ad"):
         raise InputError(f"the output must be a file whose name ends in .h5ad, and {path} is not")
     check_parent(path)
     if os.path.lexists(path) and not force:

@@ -1,4 +1,4 @@
-"""`cellgauge.integrate` and `cellgauge.impute`."""
+"""`cellgauge.integrate`, `cellgauge.impute` and `cellgauge.apply`."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,8 +7,10 @@ from typing import Any
 
 from anndata import AnnData, read_h5ad
 
+from cellgauge.api.application import open_model
 from cellgauge.api.defaults import VARIABLE_GENES
-from cellgauge.api.request import BYTES_AN_ENTRY, Request, surroundings
+from cellgauge.api.request import BYTES_AN_ENTRY, Request, surroundings, with_findings
+from cellgauge.api.saving import check_output
 from cellgauge.datasets.limits import require_memory
 from cellgauge.jobs.files import OUTPUT_FILE
 
@@ -25,6 +27,7 @@ def integrate(
     check_labels: bool = True,
     scale: str | None = None,
     device: str = "auto",
+    save_model: str | Path | None = None,
 ) -> AnnData:
     """Correct batch effects, and give a new AnnData with every cell of `adata` in its order.
 
@@ -36,7 +39,8 @@ def integrate(
     batch_key, label_key
         Columns of `obs` with each cell's batch and type. A cell may lack a type.
     method
-        A method's name, or the path of a method file. The default depends on whether there are labels.
+        A method's name, or the path of a method file. The default, `imaae-robust`, shrinks the variation within
+        types unless its settings `spread` and `cluster_spread` are 1, and marks the labels it distrusts in `obs`.
     settings
         The method's settings by name.
     genes
@@ -47,6 +51,8 @@ def integrate(
         `log1p` undoes ln(1 + x), and `counts` takes `adata.X` as it is. By default it must look like counts.
     device
         `cpu`, `cuda`, or `auto` for CUDA where there is one.
+    save_model
+        A file to save the model in, for `apply`. An existing one is replaced. The method must be `imaae`.
 
     Raises
     ------
@@ -64,6 +70,7 @@ def integrate(
         check_labels=check_labels,
         scale=scale,
         device=device,
+        save_model=_model_path(save_model),
     )
     return _in_memory(request, adata)
 
@@ -78,11 +85,13 @@ def impute(
     types: int | None = None,
     scale: str | None = None,
     device: str = "auto",
+    save_model: str | Path | None = None,
 ) -> AnnData:
     """Impute dropouts, and give a new AnnData with every cell and gene of `adata`, whose `X` is on the input's scale.
 
     `types` is the number of cell types, for methods that cluster unlabelled cells; by default it is the number of
-    labels or, with none, the square root of a thirtieth of the cells, from 2 to 20. The rest is as in `integrate`.
+    labels or, with none, the square root of a thirtieth of the cells, from 2 to 20. The default method and `scmultigan`
+    can save their models. The rest is as in `integrate`.
     """
     request = Request(
         task="imputation",
@@ -93,8 +102,39 @@ def impute(
         types=types,
         scale=scale,
         device=device,
+        save_model=_model_path(save_model),
     )
     return _in_memory(request, adata)
+
+
+def apply(
+    model: str | Path,
+    adata: AnnData,
+    *,
+    batch_key: str | None = None,
+    label_key: str | None = None,
+    scale: str | None = None,
+    device: str = "auto",
+) -> AnnData:
+    """Apply the model in a file from `save_model`, and give a new AnnData as `integrate` or `impute` would.
+
+    Genes are matched by name, and `X` has those that both the model and `adata` have, in the order of `adata`. The
+    keys are by default those of the training, if `adata` has such columns.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged or of a newer format, or if too few genes match.
+    """
+    application = open_model(Path(model), batch_key=batch_key, label_key=label_key, scale=scale, device=device)
+    return _in_memory(application.keyed_for(adata.obs), adata)
+
+
+def _model_path(given: str | Path | None) -> Path | None:
+    if given is None:
+        return None
+    check_output(Path(given), (), force=True, model=True)
+    return Path(given)
 
 
 def _in_memory(request: Request, adata: AnnData) -> AnnData:
@@ -104,7 +144,8 @@ def _in_memory(request: Request, adata: AnnData) -> AnnData:
     with TemporaryDirectory(prefix="cellgauge-") as folder:
         account = request.solve(problem, labels, Path(folder))
         output = read_h5ad(Path(folder, OUTPUT_FILE))
-    result = surroundings(adata, problem).copy()
+        result = surroundings(adata, problem).copy()
+        result.obs = with_findings(result.obs, Path(folder))
     result.X = output.X
     result.obsm.update(output.obsm)
     result.uns["cellgauge"] = account

@@ -38,10 +38,11 @@ def integrate(
     output: options.OutputFile,
     batch_key: Annotated[str, Option(metavar="COLUMN", help="The column that names each cell's batch.")],
     label_key: options.LabelKey = None,
-    method: Annotated[str | None, _method_option("integration", "mnn, combat, scanorama, scvi")] = None,
+    method: Annotated[str | None, _method_option("integration", "imaae, harmony, mnn, combat, scanorama, scvi")] = None,
     settings: options.Settings = None,
     genes: Annotated[int, Option(metavar="N", help="How many variable genes to select.")] = VARIABLE_GENES,
     check_labels: options.CheckLabels = True,
+    save_model: options.SaveModel = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     layer: options.Layer = None,
@@ -55,6 +56,9 @@ def integrate(
     The output has every cell in order, corrected log expression in X, an embedding in obsm["X_integrated"] and the
     input in .raw. Harmony and others that give only an embedding leave X uncorrected.
 
+    The default method shrinks the variation within cell types; --set spread=1 --set cluster_spread=1 keeps it. It marks
+    the labels that it distrusts in obs.
+
     \b
     Example:
       cellgauge integrate cells.h5ad -o integrated.h5ad --batch-key donor --label-key celltype
@@ -62,7 +66,9 @@ def integrate(
     asked = {"batch_key": batch_key, "label_key": label_key, "method": method, "seed": seed, "genes": genes}
     asked["check_labels"] = check_labels
     reading = {"layer": layer, "metadata": metadata, "orientation": orientation}
-    _apply(inputs, reading, output, force, settings, task="integration", device=device, scale=scale, **asked)
+    _train(
+        inputs, reading, output, save_model, force, settings, task="integration", device=device, scale=scale, **asked
+    )
 
 
 @app.command()
@@ -70,11 +76,12 @@ def impute(
     inputs: options.Inputs,
     output: options.OutputFile,
     label_key: options.LabelKey = None,
-    method: Annotated[str | None, _method_option("imputation", "magic, enhance, deepimpute")] = None,
+    method: Annotated[str | None, _method_option("imputation", "scmultigan, magic, enhance, deepimpute")] = None,
     settings: options.Settings = None,
     types: Annotated[
         int | None, Option(metavar="N", help="Cell types to assume without labels. By default 10 for 3,000 cells.")
     ] = None,
+    save_model: options.SaveModel = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     layer: options.Layer = None,
@@ -93,7 +100,42 @@ def impute(
     """
     asked = {"label_key": label_key, "method": method, "seed": seed, "types": types}
     reading = {"layer": layer, "metadata": metadata, "orientation": orientation}
-    _apply(inputs, reading, output, force, settings, task="imputation", device=device, scale=scale, **asked)
+    _train(inputs, reading, output, save_model, force, settings, task="imputation", device=device, scale=scale, **asked)
+
+
+@app.command()
+def apply(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from --save-model.", show_default=False)],
+    inputs: options.Inputs,
+    output: options.OutputFile,
+    batch_key: Annotated[str | None, Option(metavar="COLUMN", help="The column of batches, if it is renamed.")] = None,
+    label_key: Annotated[str | None, Option(metavar="COLUMN", help="The column of types, if it is renamed.")] = None,
+    device: options.Device = "auto",
+    layer: options.Layer = None,
+    metadata: options.Metadata = None,
+    orientation: options.Orientation = None,
+    scale: options.Scale = None,
+    force: options.Force = False,
+) -> None:
+    """Apply a saved model to new cells.
+
+    Genes are matched by name. The output is laid out as by integrate or impute, with the genes that both have in X.
+
+    \b
+    Example:
+      cellgauge impute cells.h5ad -o imputed.h5ad --save-model model.safetensors
+      cellgauge apply model.safetensors new.h5ad -o new_imputed.h5ad
+    """
+    with command_manners():
+        from cellgauge.api.application import open_model
+        from cellgauge.api.saving import check_output, save_result
+        from cellgauge.datasets.user.reading import read
+
+        check_output(output, filter(None, [model, *inputs, metadata]), force=force)
+        application = open_model(model, batch_key=batch_key, label_key=label_key, scale=scale, device=device)
+        adata = read(inputs, layer=layer, metadata=metadata, orientation=orientation)
+        save_result(application.keyed_for(adata.obs), adata, ", ".join(map(str, inputs)), output)
+        log.info("Wrote %s", output)
 
 
 @app.command()
@@ -176,15 +218,24 @@ def run(context: typer.Context) -> None:
     os.execv(command[0], command)
 
 
-def _apply(
-    inputs: list[Path], reading: dict[str, Any], output: Path, force: bool, settings: list[str] | None, **asked: Any
+def _train(
+    inputs: list[Path],
+    reading: dict[str, Any],
+    output: Path,
+    model: Path | None,
+    force: bool,
+    settings: list[str] | None,
+    **asked: Any,
 ) -> None:
     with command_manners():
         from cellgauge.api.request import Request
         from cellgauge.api.saving import check_output, save_result
         from cellgauge.datasets.user.reading import read
 
-        check_output(output, filter(None, [*inputs, reading["metadata"]]), force=force)
-        request = Request(settings=options.parsed_settings(settings), **asked)
+        given = list(filter(None, [*inputs, reading["metadata"]]))
+        check_output(output, given, force=force)
+        if model:
+            check_output(model, given, force=force, model=True)
+        request = Request(settings=options.parsed_settings(settings), save_model=model, **asked)
         save_result(request, read(inputs, **reading), ", ".join(map(str, inputs)), output)
         log.info("Wrote %s", output)

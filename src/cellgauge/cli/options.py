@@ -22,7 +22,7 @@ Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="One of the method's settings. May be repeated.")
 ]
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same output on one machine.")]
-Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where to train; auto takes CUDA if it is there.")]
+Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where to run; auto takes CUDA if it is there.")]
 Layer = Annotated[str | None, Option(metavar="NAME", help="The layer that holds the counts, or raw, in place of X.")]
 Metadata = Annotated[Path | None, Option(metavar="TABLE", help="A CSV or TSV of annotations, with a row a cell.")]
 Orientation = Annotated[
@@ -35,6 +35,10 @@ Scale = Annotated[
     ),
 ]
 CheckLabels = Annotated[bool, Option(help="Refuse batches that seem to spell their cell types differently.")]
+SaveModel = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Save the model for `cellgauge apply`: imaae, scmultigan or scmultigan-calibrated."),
+]
 Force = Annotated[bool, Option("--force", help="Replace an existing output. The input is never replaced.")]
 
 

@@ -6,10 +6,10 @@ parameters are its settings. The file is imported to plan the workflow, so heavy
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -110,9 +110,19 @@ class Output:
         A curve a name, with a value a step or an epoch.
     notes
         Plain values for the run's record, such as the anchor that was chosen or the precision used.
+    columns
+        Findings with a value a cell, which become columns of the output's `obs`.
+    model
+        Gives the fitted model as arrays and JSON values, if it is to be saved. The method's file then also has
+        `restore(state, device)`, which turns them into an `Applier`.
     """
 
     expression: Matrix | Iterator[Matrix] | None = None
     embedding: np.ndarray | None = None
     losses: Mapping[str, Sequence[float] | np.ndarray] = field(default_factory=dict)
     notes: Mapping[str, str | int | float | bool] = field(default_factory=dict)
+    columns: Mapping[str, np.ndarray] = field(default_factory=dict)
+    model: Callable[[], dict[str, Any]] | None = None
+
+
+Applier = Callable[[Problem, Context], Output]

@@ -1,14 +1,16 @@
 """Run one method on one problem: show it what it may see, time it, and store what it gives."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from anndata.io import write_elem
 
 from cellgauge.errors import SkipError
 from cellgauge.matrices import Matrix, to_log
@@ -21,9 +23,17 @@ ASSUMED_TYPES = (2, 20)
 
 
 def run_method(
-    method: Configured, problem: AnnData, labels: Sequence[str] | None, context: Context, path: Path
+    method: Configured,
+    problem: AnnData,
+    labels: Sequence[str] | None,
+    context: Context,
+    path: Path,
+    keep_model: Callable[[dict[str, Any]], None] | None = None,
 ) -> dict[str, Any]:
-    """Write the output to `path`, and give the facts of the run. An unlabelled cell's label is ""."""
+    """Write the output to `path`, and give the facts of the run. An unlabelled cell's label is "".
+
+    `keep_model` is called with the fitted model's state, once the output is written.
+    """
     shown = shown_problem(problem, labels, method.declared)
     stopwatch = _Stopwatch()
     given = method.run(shown, context, **method.settings)
@@ -36,6 +46,11 @@ def run_method(
         _require_order(output.expression, problem)
         output = replace(output, expression=output.expression.to_numpy())
     clipped = write_output(output, method.declared, problem, path)
+    if output.columns:
+        with h5py.File(path, "r+") as file:
+            write_elem(file, "obs", problem.obs[["batch"]].assign(**output.columns))
+    if keep_model and output.model:
+        keep_model(output.model())
     return {
         "seconds": stopwatch.seconds,
         "notes": {**output.notes, **({"negative_counts_clipped": clipped} if clipped else {})},

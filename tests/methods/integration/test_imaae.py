@@ -105,7 +105,7 @@ def test_the_seed_decides_the_output(make_problem, context, brief):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"anchor": "batch7"}, "'batch7'.*'balanced', 'deviation', 'batch0', 'batch1'"),
+        ({"anchor": "batch7"}, "'balanced', 'deviation', 'batch0', 'batch1', not 'batch7'"),
         ({"schedule": "long"}, "schedule.*'short', 'published'"),
         ({"pairing": "mnn"}, "pairing"),
         ({"adversary": False}, "in quotes"),

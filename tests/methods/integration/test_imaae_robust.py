@@ -1,4 +1,3 @@
-import csv
 from dataclasses import replace
 
 import numpy as np
@@ -27,11 +26,6 @@ def integrate(problem, context, **settings):
     return np.vstack(list(output.expression)), output
 
 
-def distrusted(context):
-    with (context.folder / imaae_robust.DISTRUSTED_FILE).open(newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
-
-
 def neighbour_agreement(points, types):
     distances = cdist(points, points) + np.diag(np.full(len(points), np.inf))
     return (types[distances.argmin(axis=1)] == types).mean()
@@ -47,7 +41,7 @@ def test_batches_mix_while_types_and_the_structure_within_them_stay(make_problem
     assert distance_correlation(after, before, types, problem.batches) > 0.8
     assert neighbour_agreement(after, types) == 1
     assert output.notes["discovered_cells"] == 0
-    assert output.notes["distrusted_labels"] == len(distrusted(context)) == 0
+    assert output.notes["distrusted_labels"] == output.columns["cellgauge_label_distrusted"].sum() == 0
 
 
 def test_with_no_labels_it_mixes_better_than_its_starting_point(make_problem, context):
@@ -66,11 +60,12 @@ def test_wrong_labels_are_reported_and_do_not_move_their_cells(make_problem, con
     names = ["=a", "b\tc", "d"]
     problem = replace(problem, labels=np.where(wrong, (types + 1) % 3, types), label_names=names)
     corrected, output = integrate(problem, context)
-    rows, shown = distrusted(context), ["'=a", *names[1:]]
+    marked, suggested, trust = (
+        output.columns[f"cellgauge_label_{part}"] for part in ("distrusted", "suggested", "trust")
+    )
     assert output.notes["distrusted_labels"] == wrong.sum()
-    assert [int(row["row"]) for row in rows] == list(np.flatnonzero(wrong))
-    assert [row["suggested"] for row in rows] == [shown[label] for label in types[wrong]]
-    assert [row["given"] for row in rows] == [shown[label] for label in problem.labels[wrong]]
+    assert list(marked) == list(trust <= 0.5) == list(wrong)
+    assert list(suggested) == list(np.where(wrong, np.array(names)[types], ""))
     assert neighbour_agreement(corrected, types) == 1
     assert integrate(problem, context, revise=False)[1].notes["distrusted_labels"] == 0
 

@@ -1,16 +1,25 @@
 """scMultiGAN, with compact networks or the authors' own. docs/scmultigan.md has the settings and the departures."""
 
+from __future__ import annotations
+
 import math
-from dataclasses import replace
-from typing import Any, Literal, get_args
+from dataclasses import asdict, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
 from cellgauge.errors import InputError, SkipError
 from cellgauge.matrices import to_log
-from cellgauge.methods.contract import UNLABELLED, Context, Method, Output, Problem
+from cellgauge.methods.contract import UNLABELLED, Applier, Context, Method, Output, Problem
 from cellgauge.methods.vote import complete_labels
 from cellgauge.models.scmultigan.recipe import RECIPES, Recipe
+from cellgauge.models.settings import Checks, given
+
+if TYPE_CHECKING:
+    from cellgauge.models.scmultigan.clustering import Clusters
+    from cellgauge.models.scmultigan.model import ScMultiGAN
+    from cellgauge.models.state import State
 
 METHOD = Method(
     task="imputation",
@@ -25,7 +34,7 @@ METHOD = Method(
     citation="Wang et al. 2023, Briefings in Bioinformatics 24:bbad384",
 )
 
-LEAST_SETTINGS = {"epochs": 1, "batch_size": 2, "max_cells": 1, "clusters": 1}
+CHECK = Checks("scMultiGAN")
 
 
 def run(
@@ -45,10 +54,11 @@ def run(
     from cellgauge.models.scmultigan.model import fit
     from cellgauge.models.training import Precision
 
-    _check_choice("networks", networks, tuple(RECIPES))
-    _check_choice("precision", precision, get_args(Precision))
-    _check_counts(epochs=epochs, batch_size=batch_size, max_cells=max_cells, clusters=clusters)
-    _check_amounts(adversarial_weight=adversarial_weight, cpu_minutes=cpu_minutes)
+    CHECK.one_of(tuple(RECIPES), networks=networks)
+    CHECK.one_of(get_args(Precision), precision=precision)
+    CHECK.whole(1, **given(epochs=epochs, max_cells=max_cells, clusters=clusters))
+    CHECK.whole(2, **given(batch_size=batch_size))
+    CHECK.number(math.inf, **given(adversarial_weight=adversarial_weight, cpu_minutes=cpu_minutes))
     if not problem.training.any():
         raise InputError("scMultiGAN was given no cells to train on")
     recipe = _recipe(
@@ -57,7 +67,7 @@ def run(
     if networks == "published" and context.device == "cpu":
         _skip_if_costly(problem, recipe, context.threads, cpu_minutes)
 
-    labels, taught, source = _labels(problem, clusters or problem.type_count, context.seed)
+    labels, taught, source, found = _labels(problem, clusters or problem.type_count, context.seed)
     counts = problem.matrix if taught.all() else problem.matrix[taught]
     model = fit(counts, labels[taught], recipe, seed=context.seed, device=context.device, precision=precision)
     return Output(
@@ -71,28 +81,68 @@ def run(
             "label_source": source,
             "types": len(model.types),
         },
+        model=partial(_state, model, found, problem),
     )
 
 
-def _labels(problem: Problem, clusters: int, seed: int) -> tuple[np.ndarray, np.ndarray, str]:
-    """A label for every cell, the cells to train on, and where the labels came from."""
+def restore(state: State, device: str) -> Applier:
+    from cellgauge.models.scmultigan.state import clusters_from, scmultigan_from
+
+    model = scmultigan_from(state["model"], device)
+    found = clusters_from(state["clusters"]) if "clusters" in state else None
+
+    def apply(problem: Problem, context: Context) -> Output:
+        places = found.assign(problem.matrix) if found else _places_among(state["type_names"], problem)
+        return Output(expression=model.impute(problem.matrix, model.types[places], context.seed))
+
+    return apply
+
+
+def _state(model: ScMultiGAN, found: Clusters | None, problem: Problem) -> State:
+    """With what labels new cells: a centre or a name for each type that the networks know."""
+    from cellgauge.models.scmultigan.state import scmultigan_state
+
+    state = {"model": scmultigan_state(model)}
+    if found:
+        return state | {"clusters": asdict(replace(found, centres=found.centres[model.types]))}
+    return state | {"type_names": [problem.label_names[label] for label in model.types]}
+
+
+def _places_among(names: list[str], problem: Problem) -> np.ndarray:
+    """Each cell's place among the model's types. Cells of no type or another are voted on."""
+    places = [names.index(name) if name in names else UNLABELLED for name in problem.label_names]
+    labels = np.array([*places, UNLABELLED])[problem.labels]
+    if (labels == UNLABELLED).all():
+        raise InputError(
+            f"the model was trained with labels such as {names[0]!r}, and no cell here has one of them; "
+            "name their column with --label-key, or train a model without labels"
+        )
+    return _voted(problem, labels)
+
+
+def _voted(problem: Problem, labels: np.ndarray) -> np.ndarray:
+    return complete_labels(to_log(problem.matrix, problem.size_factors), labels)
+
+
+def _labels(problem: Problem, clusters: int, seed: int) -> tuple[np.ndarray, np.ndarray, str, Clusters | None]:
+    """A label for every cell, the cells to train on, where the labels came from, and any clusters that gave them."""
     from cellgauge.models.scmultigan.clustering import fit_clusters
 
     taught = problem.training & (problem.labels != UNLABELLED)
     if not taught.any():
         counts = problem.matrix if problem.training.all() else problem.matrix[problem.training]
-        return fit_clusters(counts, clusters, seed).assign(problem.matrix), problem.training, "own clusters"
+        found = fit_clusters(counts, clusters, seed)
+        return found.assign(problem.matrix), problem.training, "own clusters", found
 
     # The networks know nothing of a type that no training cell has, so its cells are voted on too.
     known = np.isin(problem.labels, problem.labels[taught])
     if known.all():
-        return problem.labels, taught, "given"
-    log_expression = to_log(problem.matrix, problem.size_factors)
-    return complete_labels(log_expression, np.where(known, problem.labels, UNLABELLED)), taught, "given and voted"
+        return problem.labels, taught, "given", None
+    return _voted(problem, np.where(known, problem.labels, UNLABELLED)), taught, "given and voted", None
 
 
 def _recipe(networks: str, **settings: Any) -> Recipe:
-    changes = {name: value for name, value in settings.items() if value is not None}
+    changes: dict[str, Any] = given(**settings)
     if "epochs" in changes:
         changes["min_steps"] = 1
     return replace(RECIPES[networks], **changes)
@@ -109,21 +159,3 @@ def _skip_if_costly(problem: Problem, recipe: Recipe, threads: int, limit: float
             f"the published networks need a GPU: {cells:,} cells × {genes:,} genes would take about {cost} on "
             f"{threads} CPU {'core' if threads == 1 else 'cores'} (raise the setting cpu_minutes to run them anyway)"
         )
-
-
-def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"scMultiGAN's setting {name} must be one of {', '.join(choices)}, not {value!r}")
-
-
-def _check_counts(**settings: int | None) -> None:
-    for name, value in settings.items():
-        least = LEAST_SETTINGS[name]
-        if value is not None and (type(value) is not int or value < least):
-            raise InputError(f"scMultiGAN's setting {name} must be a whole number of at least {least}, not {value!r}")
-
-
-def _check_amounts(**settings: float | None) -> None:
-    for name, value in settings.items():
-        if value is not None and not (isinstance(value, int | float) and value >= 0):
-            raise InputError(f"scMultiGAN's setting {name} must be a number of at least 0, not {value!r}")

@@ -1,8 +1,9 @@
 """scMultiGAN with a count likelihood and no labels. docs/scmultigan-calibrated.md has the settings."""
 
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
-from cellgauge.methods.contract import Context, Method, Output, Problem
+from cellgauge.methods.contract import Applier, Context, Method, Output, Problem
 
 METHOD = Method(
     task="imputation",
@@ -33,6 +34,7 @@ def run(
 ) -> Output:
     from cellgauge.models.scmultigan.calibrated import CountModel, fit
     from cellgauge.models.scmultigan.calibration import Calibration
+    from cellgauge.models.scmultigan.state import calibrated_state
 
     calibration = Calibration(
         zeros=zeros,
@@ -57,4 +59,12 @@ def run(
             "training_cells": model.cells,
             "clusters": len(model.clusters.centres),
         },
+        model=partial(calibrated_state, model),
     )
+
+
+def restore(state: dict[str, Any], device: str) -> Applier:
+    from cellgauge.models.scmultigan.state import calibrated_from
+
+    model = calibrated_from(state)
+    return lambda problem, context: Output(expression=model.impute(problem.matrix))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cellgauge.errors import SkipError
 from cellgauge.matrices import principal_components
 from cellgauge.methods.contract import Context, Method, Output, Problem
 
@@ -15,9 +16,14 @@ METHOD = Method(
     citation="Korsunsky et al. 2019, Nature Methods, doi:10.1038/s41592-019-0619-0",
 )
 
+FEWEST_CELLS = 16  # Harmony makes a cluster for every 30 cells, rounded, and needs one.
+
 
 def run(problem: Problem, context: Context, *, components: int = 50, theta: float = 2.0) -> Output:
     import harmonypy
+
+    if (cells := len(problem.batches)) < FEWEST_CELLS:
+        raise SkipError(f"Harmony needs {FEWEST_CELLS} or more cells to make a cluster, and there are {cells}.")
 
     fit = harmonypy.run_harmony(
         principal_components(problem.matrix, components).T,

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cellgauge.errors import InputError, SkipError
 from cellgauge.matrices import principal_components
-from cellgauge.methods.contract import UNLABELLED, Context, Method, Output, Problem
+from cellgauge.methods.contract import UNLABELLED, Applier, Context, Method, Output, Problem
 from cellgauge.methods.vote import complete_labels
+from cellgauge.models.settings import Checks
 
 if TYPE_CHECKING:
     from cellgauge.models.imaae.model import Imaae
     from cellgauge.models.imaae.trainer import Adversary
+    from cellgauge.models.state import State
     from cellgauge.models.training import Precision
 
 METHOD = Method(
@@ -31,6 +34,8 @@ METHOD = Method(
     citation="Integrating Multiple Single-Cell RNA Sequencing Datasets Using Adversarial Autoencoders (2023)",
 )
 
+CHECK = Checks("IMAAE")
+
 
 def run(
     problem: Problem,
@@ -46,13 +51,12 @@ def run(
     from cellgauge.models.imaae.model import fit
 
     anchor = str(anchor)  # YAML reads a batch called 1 as a number.
-    _require_one_of("schedule", schedule, ("short", "published"))
-    _require_one_of("anchor", anchor, ("balanced", "deviation", *problem.batch_names))
-    _require_one_of("pairing", pairing, ("random", "graph"))
-    _require_one_of("adversary", adversary, ("code", "off", "alone"))
-    _require_one_of("precision", precision, ("auto", "bfloat16", "float32"))
-    if type(code_size) is not int or code_size < 1:
-        raise InputError(f"IMAAE's code_size must be a whole number of at least 1, not {code_size!r}.")
+    CHECK.one_of(("short", "published"), schedule=schedule)
+    CHECK.one_of(("balanced", "deviation", *problem.batch_names), anchor=anchor)
+    CHECK.one_of(("random", "graph"), pairing=pairing)
+    CHECK.one_of(("code", "off", "alone"), adversary=adversary)
+    CHECK.one_of(("auto", "bfloat16", "float32"), precision=precision)
+    CHECK.whole(1, code_size=code_size)
     labels = np.where(problem.training, problem.labels, UNLABELLED)
     _require_a_shared_type(problem.batches, labels)
     anchor_batch = _anchor_batch(problem, labels, anchor)
@@ -70,26 +74,44 @@ def run(
         device=context.device,
         seed=context.seed,
     )
-    codes = fitted.model.encode(problem.matrix)
-    unchanged = _unshared_cells(problem, fitted.model)
-    return Output(
-        expression=fitted.model.correct(problem.matrix, codes, unchanged),
-        embedding=codes,
-        losses=fitted.losses,
-        notes={
-            "precision": fitted.model.precision,
-            "anchor": "balanced" if anchor_batch is None else problem.batch_names[anchor_batch],
-            "steps": fitted.schedule.steps,
-            "prior_distance": fitted.prior_distance,
-            "unchanged_cells": int(unchanged.sum()),
-        },
-    )
+    output = _corrected(problem, fitted.model)
+    notes: dict[str, str | int | float] = {
+        "precision": fitted.model.precision,
+        "anchor": "balanced" if anchor_batch is None else problem.batch_names[anchor_batch],
+        "steps": fitted.schedule.steps,
+        "prior_distance": fitted.prior_distance,
+        **output.notes,
+    }
+    return replace(output, losses=fitted.losses, notes=notes, model=partial(_state, fitted.model, problem))
 
 
-def _require_one_of(setting: str, value: object, choices: Sequence[str]) -> None:
-    if value not in choices:
-        advice = ' In YAML, write "off" in quotes.' if value is False else ""
-        raise InputError(f"IMAAE's {setting} cannot be {value!r}. Choose from {', '.join(map(repr, choices))}.{advice}")
+def restore(state: State, device: str) -> Applier:
+    from cellgauge.models.imaae.state import imaae_from
+
+    model = imaae_from(state["model"], device)
+
+    def apply(problem: Problem, context: Context) -> Output:
+        one_batch_types = {
+            problem.label_names.index(label): problem.batch_names.index(batch)
+            for label, batch in state["one_batch_types"]
+            if label in problem.label_names and batch in problem.batch_names
+        }
+        return _corrected(problem, replace(model, one_batch_types=one_batch_types))
+
+    return apply
+
+
+def _state(model: Imaae, problem: Problem) -> State:
+    from cellgauge.models.imaae.state import imaae_state
+
+    named = [(problem.label_names[label], problem.batch_names[batch]) for label, batch in model.one_batch_types.items()]
+    return {"model": imaae_state(model), "one_batch_types": named}
+
+
+def _corrected(problem: Problem, model: Imaae) -> Output:
+    codes, unchanged = model.encode(problem.matrix), _unshared_cells(problem, model)
+    expression = model.correct(problem.matrix, codes, unchanged)
+    return Output(expression=expression, embedding=codes, notes={"unchanged_cells": int(unchanged.sum())})
 
 
 def _require_a_shared_type(batches: np.ndarray, labels: np.ndarray) -> None:

@@ -1,14 +1,12 @@
 """IMAAE for partial, partly wrong or no labels, with the structure within each type put back."""
 
-import csv
-import re
+import logging
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
-from cellgauge.errors import InputError, SkipError
+from cellgauge.errors import SkipError
 from cellgauge.matrices import Matrix, principal_components
 from cellgauge.methods.contract import UNLABELLED, Context, Method, Output, Problem
 from cellgauge.methods.integration import harmony
@@ -17,6 +15,7 @@ from cellgauge.methods.integration._groups import group_means
 from cellgauge.methods.integration._residuals import component_loadings, matched_residuals
 from cellgauge.methods.integration._restore import Decoder, balanced_centres, decoded_centres, restore, well_represented
 from cellgauge.methods.integration._trust import Verdict, judge_labels
+from cellgauge.models.settings import Checks
 
 METHOD = Method(
     task="integration",
@@ -30,8 +29,9 @@ METHOD = Method(
     packages=("torch", "harmonypy"),
 )
 
-DISTRUSTED_FILE = "distrusted_labels.tsv"
-FEWEST_CELLS = 16  # With fewer, Harmony makes no cluster.
+CHECK = Checks("imaae-robust")
+
+log = logging.getLogger(__name__)
 
 
 def run(
@@ -49,7 +49,7 @@ def run(
     spread: float = 0.15,
     cluster_spread: float = 0.7,
 ) -> Output:
-    _require_switches(
+    CHECK.switch(
         revise=revise,
         discover=discover,
         scaled_view=scaled_view,
@@ -59,9 +59,9 @@ def run(
         residuals=residuals,
         match=match,
     )
-    _require_shares(spread=spread, cluster_spread=cluster_spread)
-    if len(np.unique(problem.batches)) < 2 or len(problem.batches) < FEWEST_CELLS:
-        raise SkipError(f"imaae-robust needs two or more batches, and {FEWEST_CELLS} or more cells.")
+    CHECK.number(1, spread=spread, cluster_spread=cluster_spread)
+    if len(np.unique(problem.batches)) < 2 or len(problem.batches) < harmony.FEWEST_CELLS:
+        raise SkipError(f"imaae-robust needs two or more batches, and {harmony.FEWEST_CELLS} or more cells.")
     rng = np.random.default_rng(context.seed)
 
     components, aligned = principal_components(problem.matrix), _aligned(problem, context)
@@ -74,7 +74,7 @@ def run(
     groups = np.unique(labels, return_inverse=True)[1]
     taught = np.where(well_represented(groups, problem.batches), groups, UNLABELLED) if drop_strays else groups
 
-    decode, trained = _imaae(problem, context, groups, taught) if network else _means(problem.matrix, groups)
+    decode, trained = _imaae(problem, context, groups, taught) if network else _means(problem.matrix, groups, aligned)
     loadings = component_loadings(problem.matrix, components)
     offsets = matched_residuals(aligned, groups, problem.batches, match=match)
     kept = slice(None if residuals else 0)
@@ -82,26 +82,15 @@ def run(
     decoded = decoded_centres(decode, taught, rng)
     centres = balanced_centres(problem.matrix, taught, problem.batches) if recentre else decoded
 
-    _write_distrusted(context.folder / DISTRUSTED_FILE, problem, verdict)
+    _warn(spreads, verdict)
     notes = {
         "distrusted_labels": int(verdict.distrusted.sum()),
         "discovered_groups": len(np.unique(groups[discovered])),
         "discovered_cells": int(discovered.sum()),
     }
     expression = restore(decode, groups, centres, decoded, spreads, offsets[:, kept], loadings[kept])
-    return replace(trained, expression=expression, notes={**trained.notes, **notes})
-
-
-def _require_switches(**settings: object) -> None:
-    for name, value in settings.items():
-        if not isinstance(value, bool):
-            raise InputError(f"imaae-robust's {name} must be true or false, not {value!r}.")
-
-
-def _require_shares(**settings: float) -> None:
-    for name, value in settings.items():
-        if type(value) not in (int, float) or not 0 <= value <= 1:
-            raise InputError(f"imaae-robust's {name} must be a number from 0 to 1, not {value!r}.")
+    columns = _label_columns(problem, verdict) if (problem.labels != UNLABELLED).any() else {}
+    return replace(trained, expression=expression, columns=columns, notes={**trained.notes, **notes})
 
 
 def _aligned(problem: Problem, context: Context) -> np.ndarray:
@@ -154,23 +143,26 @@ def _imaae(problem: Problem, context: Context, groups: np.ndarray, taught: np.nd
     )
 
 
-def _means(matrix: Matrix, groups: np.ndarray) -> tuple[Decoder, Output]:
-    """What stands in for the network when it is switched off: every cell decodes to its group's mean."""
+def _means(matrix: Matrix, groups: np.ndarray, aligned: np.ndarray) -> tuple[Decoder, Output]:
+    """What stands in for a network that is switched off: Harmony's view is the code, and decodes to a group's mean."""
     means = group_means(matrix, groups)
-    return lambda cells: means[groups[cells]], Output()
+    return lambda cells: means[groups[cells]], Output(embedding=aligned)
 
 
-def _write_distrusted(path: Path, problem: Problem, verdict: Verdict) -> None:
-    batches = [_inert(name) for name in problem.batch_names]
-    types = [*map(_inert, problem.label_names), ""]  # UNLABELLED indexes the last.
-    with path.open("w", newline="", encoding="utf-8") as file:
-        table = csv.writer(file, delimiter="\t", lineterminator="\n")
-        table.writerow(["row", "batch", "given", "suggested", "trust"])
-        for row in np.flatnonzero(verdict.distrusted):
-            names = batches[problem.batches[row]], types[problem.labels[row]], types[verdict.labels[row]]
-            table.writerow([row, *names, f"{verdict.trust[row]:.3f}"])
+def _warn(spreads: np.ndarray, verdict: Verdict) -> None:
+    if (spreads < 1).any():
+        log.warning(
+            "imaae-robust shrinks the variation within cell types. --set spread=1 keeps it, "
+            "and --set cluster_spread=1 keeps it in the groups found where there are no labels."
+        )
+    if count := verdict.distrusted.sum():
+        log.warning("imaae-robust distrusts the labels of %d cells; see obs['cellgauge_label_distrusted'].", count)
 
 
-def _inert(name: str) -> str:
-    """Text that a spreadsheet will not run as a formula."""
-    return re.sub(r"^(?=\s*[=+@-])", "'", str(name))
+def _label_columns(problem: Problem, verdict: Verdict) -> dict[str, np.ndarray]:
+    names = np.array([*problem.label_names, ""], dtype=object)  # UNLABELLED indexes the last.
+    return {
+        "cellgauge_label_distrusted": verdict.distrusted,
+        "cellgauge_label_suggested": names[np.where(verdict.distrusted, verdict.labels, UNLABELLED)],
+        "cellgauge_label_trust": np.where(problem.labels == UNLABELLED, np.nan, verdict.trust),
+    }

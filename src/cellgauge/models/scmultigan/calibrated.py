@@ -10,7 +10,7 @@ from scipy import sparse
 from cellgauge.errors import InputError
 from cellgauge.matrices import Matrix, cell_totals, dense, row_blocks
 from cellgauge.models.scmultigan import model
-from cellgauge.models.scmultigan.calibration import Calibration, check_whole
+from cellgauge.models.scmultigan.calibration import CHECK, Calibration
 from cellgauge.models.scmultigan.clustering import Clusters, fit_clusters
 from cellgauge.models.scmultigan.compact import Imputer
 from cellgauge.models.scmultigan.levels import Levels, cluster_sums, fit_levels, gene_dispersions, moment_weights
@@ -92,7 +92,7 @@ def fit(counts: Matrix, clusters: int, calibration: Calibration | None = None, *
     """Train on cells × genes `counts`, in at most this many clusters of its own."""
     if not counts.shape[0]:
         raise InputError("scMultiGAN was given no cells to train on")
-    check_whole("clusters", clusters, 1)
+    CHECK.whole(1, clusters=clusters)
     calibration = calibration or Calibration()
     counts = sparse.csr_matrix(counts)
     found, labels = _cluster(counts, clusters, seed)

@@ -1,14 +1,15 @@
 """The settings of the calibrated model."""
 
 from dataclasses import dataclass
-from typing import Literal, NoReturn, get_args
+from typing import Literal, get_args
 
-from cellgauge.errors import InputError
 from cellgauge.models.scmultigan.recipe import COMPACT
+from cellgauge.models.settings import Checks, given
 
 Zeros = Literal["auto", "counts", "dropouts"]
 
 LARGEST_SETTING = 1000
+CHECK = Checks("scmultigan-calibrated")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,31 +28,9 @@ class Calibration:
     max_cells: int = COMPACT.max_cells
 
     def __post_init__(self) -> None:
-        if self.zeros not in get_args(Zeros):
-            _refuse("zeros", f"one of {', '.join(get_args(Zeros))}", self.zeros)
-        for name in ("shared_levels", "own_counts"):
-            if not isinstance(getattr(self, name), bool):
-                _refuse(name, "true or false", getattr(self, name))
-        _check_number("evidence", self.evidence, LARGEST_SETTING)
-        _check_number("network_weight", self.network_weight, 1)
-        if self.dispersion is not None:
-            _check_number("dispersion", self.dispersion, LARGEST_SETTING)
-        if self.steps is not None:
-            check_whole("steps", self.steps, 1)
-        check_whole("least_clusters", self.least_clusters, 1)
-        check_whole("adversarial_steps", self.adversarial_steps, 0)
-        check_whole("max_cells", self.max_cells, 1)
-
-
-def check_whole(name: str, value: int, least: int) -> None:
-    if type(value) is not int or value < least:
-        _refuse(name, f"a whole number of at least {least}", value)
-
-
-def _check_number(name: str, value: float, most: float) -> None:
-    if not (isinstance(value, int | float) and 0 <= value <= most):
-        _refuse(name, f"a number from 0 to {most}", value)
-
-
-def _refuse(name: str, wanted: str, value: object) -> NoReturn:
-    raise InputError(f"the setting {name} of scmultigan-calibrated must be {wanted}, not {value!r}")
+        CHECK.one_of(get_args(Zeros), zeros=self.zeros)
+        CHECK.switch(shared_levels=self.shared_levels, own_counts=self.own_counts)
+        CHECK.number(LARGEST_SETTING, evidence=self.evidence, **given(dispersion=self.dispersion))
+        CHECK.number(1, network_weight=self.network_weight)
+        CHECK.whole(1, least_clusters=self.least_clusters, max_cells=self.max_cells, **given(steps=self.steps))
+        CHECK.whole(0, adversarial_steps=self.adversarial_steps)

@@ -1,0 +1,109 @@
+"""A request to apply a saved model, which takes the same steps as one to train."""
+
+import json
+import logging
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from anndata import AnnData
+
+from cellgauge.api.choice import device_for
+from cellgauge.api.genes import Genes
+from cellgauge.api.model_file import read_model
+from cellgauge.api.request import Request
+from cellgauge.errors import InputError
+from cellgauge.matrices import dense
+from cellgauge.methods.contract import Applier, Context, Output, Problem
+from cellgauge.methods.registry import Configured, find_method
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Application(Request):
+    """`training` is the account of the run that saved the model, and `restored` the model as a method."""
+
+    path: Path
+    known: Genes
+    training: dict[str, Any]
+    restored: Configured
+
+    def __post_init__(self) -> None:
+        """`open_model` has checked all that needs no data."""
+
+    @cached_property
+    def chosen(self) -> Configured:
+        return self.restored
+
+    def keyed_for(self, cells: pd.DataFrame) -> "Application":
+        """Keys that were not given are those of the training, if these cells have such columns."""
+        keys = {key: self.training[key] for key in ("batch_key", "label_key") if not getattr(self, key)}
+        if self.chosen.declared.labels == "unused":
+            keys.pop("label_key", None)
+        return replace(self, **{key: column for key, column in keys.items() if column in cells})
+
+    def _problem(self, dataset: AnnData, source: str) -> AnnData:
+        self.known.require_match(dataset.var_names, source)
+        matched = dataset.var_names.isin(self.known.names)
+        obs = dataset.obs[["batch"]].assign(size_factor=self.known.size_factors(dataset), training=True)
+        uns = {"type_count": self.training["types"]}
+        return AnnData(dataset.X[:, matched], obs=obs, var=dataset.var.loc[matched, []], uns=uns)
+
+    def solve(self, problem: AnnData, labels: list[str], folder: Path) -> dict[str, Any]:
+        counts = {"matched_genes": problem.n_vars, "missing_genes": len(self.known.names) - problem.n_vars}
+        model = {"file": str(self.path), "saved_by": self.training["version"], **counts}
+        return super().solve(problem, labels, folder) | {"model": model}
+
+
+def open_model(
+    path: Path, *, batch_key: str | None, label_key: str | None, scale: str | None, device: str
+) -> Application:
+    content = read_model(path)
+    try:
+        training, known = content["training"], Genes(**content["genes"])
+        method = find_method(content["kind"], {})
+        apply = import_module(method.module).restore(content["state"], device_for(method, device))
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"{path} holds no model that can be applied ({error!r}); save it again") from None
+    labels = "optional" if training["label_key"] and method.declared.labels != "unused" else "unused"
+    if label_key and labels == "unused":
+        log.warning("The model was trained without labels, and makes no use of these")
+    restored = replace(
+        method,
+        name=training["method"],
+        declared=replace(method.declared, labels=labels),  # type: ignore[arg-type]
+        run=_on_matched_genes(apply, known),
+        settings=json.loads(training["settings"]),
+        departures=training["departures"],
+    )
+    return Application(
+        task=method.declared.task,
+        batch_key=batch_key,
+        label_key=label_key,
+        seed=training["seed"],
+        device=device,
+        scale=scale,
+        check_labels=False,
+        path=path,
+        known=known,
+        training=training,
+        restored=restored,
+    )
+
+
+def _on_matched_genes(apply: Applier, known: Genes) -> Applier:
+    """The model sees its own genes in its own order, and the output has the problem's."""
+
+    def run(problem: Problem, context: Context, **trained_with: Any) -> Output:
+        places = pd.Index(known.names).get_indexer(problem.genes)
+        output = apply(replace(problem, matrix=known.widened(problem.matrix, places), genes=known.names), context)
+        assert output.expression is not None
+        return replace(output, expression=(dense(block)[:, places] for block in output.expression))
+
+    return run
