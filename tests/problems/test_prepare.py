@@ -16,7 +16,7 @@ from cellgauge.problems.preprocess import variable_genes
 
 @pytest.fixture(scope="module")
 def dataset(make_problem):
-    problem, types, rates = make_problem(cells=240, genes=300, batches=2)
+    problem, types, _ = make_problem(cells=240, genes=300, batches=2)
     obs = pd.DataFrame({"batch": np.array(["x", "y"])[problem.batches], "celltype": np.array(["a", "b", "c"])[types]})
     data = AnnData(problem.matrix, obs=obs.astype("category").rename(index="cell{}".format))
     data.var_names = problem.genes

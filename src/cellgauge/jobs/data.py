@@ -21,7 +21,7 @@ def download(entry: Mapping[str, Any], folder: str, mirror: str | None) -> dict[
 def load(entry: Mapping[str, Any], downloads: str | None, folder: str) -> dict[str, Any]:
     from cellgauge.datasets.load import load_dataset
 
-    fetched = read_record(downloads) if downloads else {"status": "ok", "checksums": {}}
+    fetched: dict[str, Any] = read_record(downloads) if downloads else {"status": "ok", "checksums": {}}
     if fetched["status"] != "ok":
         raise InputError(fetched["reason"])
     dataset = load_dataset(entry, Path(downloads or folder))

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
-from referencing import Registry, Resource
+from referencing import Registry
 from referencing.jsonschema import DRAFT202012
 
 from cellgauge.errors import InputError
@@ -22,7 +22,7 @@ def checked_config(config: Mapping[str, Any], given_files: Sequence[Path | str],
     checked |= {key: yaml.safe_load(config[key]) for key in SWITCHES if isinstance(config.get(key), str)}
 
     resources = {
-        path.name: Resource(yaml.load(path.read_text(), yaml.CSafeLoader), DRAFT202012)
+        path.name: DRAFT202012.create_resource(yaml.load(path.read_text(), yaml.CSafeLoader))
         for path in schemas.glob("*.yaml")
     }
     registry: Registry = Registry().with_resources(resources.items())
