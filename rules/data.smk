@@ -1,18 +1,18 @@
 rule download:
     output:
         directory(preset.pattern("downloads")),
-    params:
-        job=wiring.download_params,
-    localrule: True
     log:
         "<logs>/download/{dataset}.log",
     benchmark:
         "<benchmarks>/download/{dataset}.tsv"
     retries: RETRIES
-    resources:
-        **demands.limits(),
+    localrule: True
     conda:
         "../envs/cellgauge.yaml"
+    resources:
+        **demands.limits(),
+    params:
+        job=wiring.download_params,
     script:
         "../scripts/download.py"
 
@@ -22,17 +22,17 @@ rule load:
         unpack(wiring.load_inputs),
     output:
         directory(preset.pattern("dataset")),
-    params:
-        job=wiring.load_params,
     log:
         "<logs>/load/{dataset}.log",
     benchmark:
         "<benchmarks>/load/{dataset}.tsv"
     retries: RETRIES
-    resources:
-        **demands.limits(),
     conda:
         "../envs/cellgauge.yaml"
+    resources:
+        **demands.limits(),
+    params:
+        job=wiring.load_params,
     script:
         "../scripts/load.py"
 
@@ -43,17 +43,17 @@ rule prepare:
     output:
         problem=directory(preset.pattern("problem")),
         truth=directory(preset.pattern("truth")),
-    params:
-        job=wiring.prepare_params,
     log:
         "<logs>/prepare/{experiment}.log",
     benchmark:
         "<benchmarks>/prepare/{experiment}.tsv"
     retries: RETRIES
-    resources:
-        **demands.limits(),
     conda:
         "../envs/cellgauge.yaml"
+    resources:
+        **demands.limits(),
+    params:
+        job=wiring.prepare_params,
     script:
         "../scripts/prepare.py"
 
@@ -64,11 +64,11 @@ rule labels:
         code=source_files("cellgauge.jobs.problem"),
     output:
         **wiring.label_outputs(),
-    localrule: True
     log:
         "<logs>/labels/{experiment}.{seed}.log",
     benchmark:
         "<benchmarks>/labels/{experiment}.{seed}.tsv"
+    localrule: True
     conda:
         "../envs/cellgauge.yaml"
     script:

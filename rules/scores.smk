@@ -3,17 +3,17 @@ rule score:
         unpack(wiring.score_inputs),
     output:
         directory(preset.pattern("scores")),
-    params:
-        job=wiring.score_params,
     log:
         "<logs>/score/{experiment}/{method}/{labels}.{seed}.log",
     benchmark:
         "<benchmarks>/score/{experiment}/{method}/{labels}.{seed}.tsv"
     retries: RETRIES
-    resources:
-        **demands.limits(),
     conda:
         "../envs/cellgauge.yaml"
+    resources:
+        **demands.limits(),
+    params:
+        job=wiring.score_params,
     script:
         "../scripts/score.py"
 
@@ -23,17 +23,17 @@ rule layout:
         unpack(wiring.layout_inputs),
     output:
         directory(preset.pattern("layout")),
-    params:
-        job=wiring.layout_params,
     log:
         "<logs>/layout/{experiment}.log",
     benchmark:
         "<benchmarks>/layout/{experiment}.tsv"
     retries: RETRIES
-    resources:
-        **demands.limits(),
     conda:
         "../envs/cellgauge.yaml"
+    resources:
+        **demands.limits(),
+    params:
+        job=wiring.layout_params,
     script:
         "../scripts/layout.py"
 
@@ -48,14 +48,14 @@ rule gather:
         gaps="<results>/tables/gaps.tsv",
         provenance="<results>/tables/provenance.json",
         details=directory("<results>/tables/details"),
-    params:
-        job=canonical(manifest),
-    localrule: True
     log:
         "<logs>/gather.log",
     benchmark:
         "<benchmarks>/gather.tsv"
+    localrule: True
     conda:
         "../envs/cellgauge.yaml"
+    params:
+        job=canonical(manifest),
     script:
         "../scripts/gather.py"
