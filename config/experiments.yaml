@@ -4,7 +4,7 @@ experiments:
     task: integration
     dataset: pancreas_donors
     stands_for: pancreas
-    methods: [uncorrected, imaae, mnn, harmony, combat, label-mean, label-transfer]
+    methods: [uncorrected, imaae, imaae-robust, mnn, harmony, combat, label-mean, label-transfer]
     protocols: [all, hidden, spoiled]
     seeds: [0, 1]
   demo_splatter:
@@ -30,7 +30,7 @@ experiments:
     cells: 1000
     min_cells: 10
     hold_out_molecules: 0.1
-    methods: [raw, scmultigan, enhance, magic, gene-mean, diffusion]
+    methods: [raw, scmultigan, scmultigan-calibrated, enhance, magic, gene-mean, diffusion]
     protocols: [none]
     scorers: {molecules: {}}
     seeds: [0]
@@ -44,6 +44,7 @@ experiments:
       - uncorrected
       - imaae
       - imaae-published
+      - imaae-robust
       - scgen
       - mnn
       - imap
@@ -260,6 +261,19 @@ experiments:
     cells: 800
     min_cells: 20
     hold_out_molecules: 0.1
+    methods: &with_calibrated
+      - raw
+      - scmultigan
+      - scmultigan-calibrated
+      - enhance
+      - autoimpute
+      - deepimpute
+      - scimpute
+      - scigans
+      - magic
+      - gene-mean
+      - label-fill
+      - diffusion
     scorers: {molecules: {}}
     seeds: [0, 1]
   molecules_pbmc: {<<: *molecules, dataset: pbmc_3p_5p}
@@ -270,6 +284,7 @@ experiments:
     random_genes: 6000
     min_cells: 20
     permute_genes: true
+    methods: *with_calibrated
     scorers: {false_signal: {}}
     seeds: [0, 1]
   false_signal_pbmc: {<<: *false_signal, dataset: pbmc_3p_5p}

@@ -1,5 +1,4 @@
 # IMAAE on the four datasets for which its authors' code has been scored. docs/imaae.md has the results.
-preset: fidelity
 run: [donors_fidelity, pbmc_fidelity, interferon_fidelity, technologies_fidelity]
 
 experiments:

@@ -1,5 +1,4 @@
 # The papers' full datasets at their published settings. For a GPU or a cluster.
-preset: paper
 slow: everywhere
 limits: {minutes: 1440}
 run:

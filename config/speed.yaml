@@ -1,5 +1,4 @@
 # Times both models at their papers' sizes, and checks what the shortcuts cost. docs/speed.md has the results.
-preset: speed
 run: [atlas_speed, splatter_speed]
 seeds: [0]
 

@@ -1,6 +1,5 @@
 # Every experiment of both papers, on small public subsets of their data or on stand-ins.
-preset: subsets
-one_seed: [scalex, imaae-published]
+one_seed: [imaae-published, scgen, scalex, scvi, scanvi]
 run:
   - pancreas
   - pbmc

@@ -5,17 +5,19 @@ from snakemake.exceptions import WorkflowError
 from cellgauge.errors import InputError
 from cellgauge.jobs.summary import failure_summary
 from cellgauge.plan.config import checked_config
+from cellgauge.plan.demands import Demands
 from cellgauge.plan.manifest import manifest_of, stage_folders
 from cellgauge.plan.preset import Preset
-from cellgauge.plan.demands import Demands
 from cellgauge.plan.retry import forget_failures
 from cellgauge.plan.runs import installation_notice
 from cellgauge.plan.sources import source_files
 from cellgauge.plan.wiring import Wiring, canonical
+from cellgauge.reporting.measures import check_claims
 
 try:
     settings = checked_config(config, workflow.overwrite_configfiles, Path(workflow.basedir, "config", "schemas"))
     preset = Preset(settings)
+    check_claims(settings["claims"])
 except InputError as error:
     raise WorkflowError(str(error)) from None
 

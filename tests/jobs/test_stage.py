@@ -1,6 +1,7 @@
 import os
 import signal
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -42,6 +43,10 @@ def hoard():
 def test_success_keeps_the_files_and_the_facts(run):
     record, files = run(lambda: {"answer": np.int64(42)})
     assert (record["status"], record["answer"], files) == ("ok", 42, ["half-written", "record.json"])
+
+
+def test_any_note_can_be_recorded(run):
+    assert run(lambda: {"notes": [np.arange(2), Path("model")]})[0]["notes"] == [[0, 1], "model"]
 
 
 @pytest.mark.parametrize(

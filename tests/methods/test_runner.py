@@ -80,6 +80,12 @@ def test_a_method_that_cannot_apply_is_skipped(run, case):
         run(lambda shown: shown.matrix, **case)
 
 
+@pytest.mark.parametrize("declared", [{"gives": "own"}, {"output": "embedding"}, {"oracle": True}])
+def test_a_declaration_that_would_give_wrong_scores_is_refused(declared):
+    with pytest.raises(InputError):
+        replace(IMPUTER, **declared)
+
+
 def test_a_variant_says_what_it_changes():
     assert find_method("mnn", {}).departures == "published"
     assert find_method("wide", {"wide": {"method": "mnn", "settings": {"sigma": 2}}}).departures == "sigma=2"

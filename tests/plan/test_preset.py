@@ -16,7 +16,7 @@ def preset(name=None, **changes):
     for file in filter(None, ("config", "datasets", "experiments", name)):
         update_config(config, yaml.load((CONFIG / f"{file}.yaml").read_text(), yaml.CSafeLoader))
     update_config(config, changes)
-    return Preset(checked_config(config, [f"{name}.yaml"] if name else [], CONFIG / "schemas"))
+    return Preset(checked_config(config, [CONFIG / f"{name}.yaml"] if name else [], CONFIG / "schemas"))
 
 
 def mine(**experiment):
@@ -44,6 +44,10 @@ def test_a_users_file_names_its_own_preset_and_runs_nothing_else():
     config = {key: value for key, value in shipped.items() if key != "preset"} | mine()
     chosen = Preset(checked_config(config, ["elsewhere/liver.yaml"], CONFIG / "schemas"))
     assert (chosen.results, list(chosen.datasets)) == ("results/liver", ["pancreas_donors"])
+    assert checked_config(config, [CONFIG / "subsets.yaml", "liver.yaml"], CONFIG / "schemas")["preset"] == "liver"
+    for name in ("demo", "paper"):
+        with pytest.raises(InputError, match="would replace the results of a shipped preset"):
+            checked_config(config, [f"elsewhere/{name}.yaml"], CONFIG / "schemas")
 
 
 def test_only_methods_that_take_labels_run_once_a_label_mode():

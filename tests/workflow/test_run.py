@@ -79,6 +79,7 @@ def test_the_report_is_built_with_every_dataset_credited(finished):
     [
         ({"sedes": [1]}, "'sedes' was unexpected"),
         ({"experiments": {"mixing": {"methods": ["harmonie"]}}}, "no method 'harmonie'"),
+        ({"claims": {"imaae_best_pbmc_ari": {"metrics": ["air"]}}}, "no measure 'air'"),
     ],
 )
 def test_a_mistake_in_the_config_stops_with_one_message(project, config, message):

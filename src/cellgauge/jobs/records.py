@@ -14,8 +14,12 @@ def read_record(folder: Path | str) -> dict[str, Any]:
 
 
 def write_record(folder: Path, record: Mapping[str, Any]) -> None:
-    # NumPy's scalars turn up in methods' notes.
-    (folder / RECORD_FILE).write_text(json.dumps(record, default=lambda value: value.item()))
+    (folder / RECORD_FILE).write_text(json.dumps(record, default=_plain))
+
+
+def _plain(value: Any) -> Any:
+    """A method's notes may hold anything, and must not cost the run its record."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def has_failed(folder: Path | str) -> bool:

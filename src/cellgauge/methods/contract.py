@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from cellgauge.errors import InputError
 from cellgauge.matrices import Matrix
 
 UNLABELLED = -1
@@ -56,6 +57,12 @@ class Method:
     packages: tuple[str, ...] = ()
     builds_on: str | None = None
     citation: str = ""
+
+    def __post_init__(self) -> None:
+        if self.task == "imputation" and (self.gives == "own" or self.output == "embedding"):
+            raise InputError("an imputation method must give expression, as counts or on the log scale")
+        if self.oracle and self.origin != "control":
+            raise InputError("only a control may be an oracle, since an oracle is given the true counts")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,12 +12,13 @@ from referencing.jsonschema import DRAFT202012
 
 from cellgauge.errors import InputError
 
+DEMO = "demo"
 SWITCHES = ("slow", "retry", "gpu")
 
 
 def checked_config(config: Mapping[str, Any], given_files: Sequence[Path | str], schemas: Path) -> dict[str, Any]:
     """The configuration with its `preset`. A file that names none gets its own name, and so its own results."""
-    checked = {"preset": Path(given_files[-1]).stem if given_files else "demo", **config}
+    checked = {**config, "preset": config.get("preset") or _preset_name(given_files, schemas.parent)}
     # Snakemake's --config reads True as a truth value, and true as text.
     checked |= {key: yaml.safe_load(config[key]) for key in SWITCHES if isinstance(config.get(key), str)}
 
@@ -31,6 +32,16 @@ def checked_config(config: Mapping[str, Any], given_files: Sequence[Path | str],
         place = ".".join(map(str, error.absolute_path)) or "the top level"
         raise InputError(f"in the config, at {place}: {error.message}")
     return checked
+
+
+def _preset_name(given_files: Sequence[Path | str], shipped: Path) -> str:
+    if not given_files:
+        return DEMO
+    last = Path(given_files[-1])
+    namesake = shipped / f"{last.stem}.yaml"
+    if last.stem == DEMO or (namesake.exists() and namesake.resolve() != last.resolve()):
+        raise InputError(f"{last} would replace the results of a shipped preset; rename it, or set `preset` in it")
+    return last.stem
 
 
 def named(table: Mapping[str, Any], name: str, what: str) -> Any:

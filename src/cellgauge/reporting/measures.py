@@ -100,6 +100,13 @@ def measure(name: str) -> Measure:
     return MEASURES[name]
 
 
+def check_claims(claims: Mapping[str, Entry | None]) -> None:
+    """Refuse an unknown metric now, and not after all the training."""
+    for claim in filter(None, claims.values()):
+        for name in claim.get("metrics", ()):
+            measure(name)
+
+
 def applies(name: str, experiment: Entry) -> bool:
     """Whether the experiment is set up to give this measure."""
     if name == SECONDS:

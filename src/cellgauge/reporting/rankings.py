@@ -49,8 +49,8 @@ KINDS = {
             *_fair("fair_total", "hidden", "spoiled", "none"),
             ("leakage", "ari_type", "random"),
         ],
-        # Scenarios and ablations run under the papers' protocol alone, and would give the two views different data.
-        pools=lambda entry: "hidden" in entry["protocols"],
+        # Scenarios and ablations have `all` and `hidden` at most, and fewer methods or no defined score.
+        pools=lambda entry: {"all", "hidden"} < set(entry["protocols"]),
     ),
     "unlabelled": Kind("Batch correction, judged without cell types", _fair("unlabelled_total", "none")),
     "condition": Kind("Condition kept by batch correction", _fair("condition_kept", "hidden", "none")),

@@ -17,9 +17,7 @@ from cellgauge.datasets.user.reading import read
 from cellgauge.errors import InputError
 
 CONFIG_FILE = "benchmark.yaml"
-HEADER = (
-    f"# Written by `cellgauge benchmark`. Edit it, then run `cellgauge run --cores all --configfile {CONFIG_FILE}`.\n"
-)
+HEADER = "# Written anew by each `cellgauge benchmark`. Edit a copy, for `cellgauge run --configfile COPY`.\n"
 OUTPUTS = {"integration": "integrated.h5ad", "imputation": "imputed.h5ad"}
 RANKED_BY = {"integration": "your_integration", "imputation": "your_molecules"}
 LIMITS = "By default only fast methods run, with few seeds and cells; --method, --seeds and --cells add more."

@@ -41,10 +41,10 @@ def _declared(call: ast.Call, path: str) -> Method:
     try:
         fields = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in call.keywords}
         declared = Method(**UNLESS_DECLARED | fields)
+    except (InputError, TypeError) as error:
+        raise InputError(f"in {path}, METHOD is not a valid declaration: {error}") from None
     except ValueError:
         raise InputError(f"in {path}, write METHOD's values out in full, with no variables or calls") from None
-    except TypeError as error:
-        raise InputError(f"in {path}, METHOD is not a valid declaration: {error}") from None
     for field, hint in get_type_hints(Method).items():
         if get_origin(hint) is Literal and getattr(declared, field) not in get_args(hint):
             raise InputError(f"in {path}, METHOD's {field} must be one of {', '.join(get_args(hint))}")
