@@ -1,5 +1,7 @@
 # Every experiment of both papers, on small public subsets of their data or on stand-ins.
-one_seed: [imaae-published, scgen, scalex, scvi, scanvi]
+one_seed: [imaae-published, scgen, scvi, scanvi]
+variants:
+  scalex: {method: scalex, slow: true} # About 8 minutes a run on one core, whatever the data's size.
 run:
   - pancreas
   - pbmc

@@ -54,9 +54,9 @@ def _why_not(experiment: Experiment, method: Configured, labels: str, slow: bool
     if method.slow and slow != "everywhere":
         first_mode = method.declared.labels == "unused" or labels == experiment.protocols[0]
         if not (experiment.slow and first_mode):
-            return "slow: run on one problem a figure, under its first protocol; --config slow=everywhere runs it here"
+            return "slow on a CPU: run on one problem a figure, under its first protocol; --config slow=everywhere runs it here"
         if not slow:
-            return "slow: over ten minutes a run on 2 cores; --config slow=true runs it"
+            return "slow on a CPU; --config slow=true runs it"
     if missing := missing_packages(method):
         return f"{', '.join(missing)} is not installed. {INSTALL_COMPARATORS}"
     return ""
