@@ -11,7 +11,7 @@ experiments:
     task: imputation
     dataset: splatter
     stands_for: splatter
-    methods: [raw, scmultigan, enhance, magic, gene-mean, label-fill, diffusion]
+    methods: [raw, scmultigan, enhance, deepimpute, scimpute, magic, gene-mean, label-fill, diffusion]
     protocols: [all, random, none]
     scorers: {accuracy: {}, sc3: {}}
     seeds: [0, 1]
@@ -22,7 +22,7 @@ experiments:
     methods: [full, raw, scmultigan, enhance, magic, gene-mean, label-fill]
     scorers: {accuracy: {}, sc3: {}}
     layouts: [umap]
-    seeds: [0]
+    seeds: [0, 1]
   demo_molecules:
     task: imputation
     dataset: pancreas_donors
@@ -33,7 +33,7 @@ experiments:
     methods: [raw, scmultigan, scmultigan-calibrated, enhance, magic, gene-mean, diffusion]
     protocols: [none]
     scorers: {molecules: {}}
-    seeds: [0]
+    seeds: [0, 1]
 
   # IMAAE: closed sets, under the paper's protocol and the fair ones.
   pancreas:

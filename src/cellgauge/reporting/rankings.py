@@ -174,6 +174,10 @@ def place_of(board: Scoreboard, experiments: Sequence[str], method: str, protoco
     by_seed = Measured(
         {seed: fmean(fmean(step.values[seed] for step in steps) for steps in families.values()) for seed in seeds}
     )
-    pairs: Mapping[Any, float] = means if len(means) > 1 else by_seed.values
+    pairs = {
+        (name, seed): fmean(step.values[seed] for step in steps)
+        for name, steps in families.items()
+        for seed in steps[0].values
+    }
     score = fmean(means.values())
     return Place(method=method, control=control, score=score, sd=by_seed.sd, seeds=len(seeds), pairs=pairs)

@@ -73,24 +73,31 @@ METHODS = {
     "scimpute": ("scImpute", Look("#AA4499", "v")),
     "scigans": ("scIGANs", Look("#332288", "P")),
     "magic": ("MAGIC", Look("#88CCEE", "X")),
+    "imaae-robust": ("IMAAE robust (ours)", Look("#EE3377", "h")),
+    "scmultigan-calibrated": ("scMultiGAN calibrated (ours)", Look("#EE3377", "h")),
 }
 CONTROL_MARKERS = {"raw": "o", "uncorrected": "o", "full": "*", "gene-mean": "s", "label-fill": "^", "diffusion": "D"}
 
 
 def method_title(method: str) -> str:
-    family, _, variant = method.partition("-")
+    family, variant = _family(method)
     return f"{METHODS[family][0]} {variant}".strip() if family in METHODS else method
 
 
 def method_look(method: str, *, control: bool) -> Look:
     """The name alone decides, so a method looks the same in every preset. A variant keeps its method's colour."""
-    family, _, variant = method.partition("-")
+    family, variant = _family(method)
     draw = zlib.crc32(method.encode())
     if control:
         return Look(GREY, CONTROL_MARKERS.get(method, "v"))
     if family in METHODS:
         return METHODS[family][1]._replace(marker="*") if variant else METHODS[family][1]
     return Look(TYPE_COLOURS[draw % SAFE_HUES], "hdH8"[draw % 4])
+
+
+def _family(method: str) -> tuple[str, str]:
+    family, _, variant = (method, "", "") if method in METHODS else method.partition("-")
+    return family, variant
 
 
 def category_looks(names: Iterable[str], colours: Sequence[str]) -> dict[str, Look]:

@@ -77,7 +77,8 @@ def _leader(board: Scoreboard, ranking: Ranking) -> str:
     name = f"{first.method}, {role}," if first.control else first.method
     sentence = f"{view}, {name} comes first of {len(ranking.scored)} ({score})."
     if tied := ranking.rivals(first, False):
-        sentence += f" It cannot be told from {listed(rival.method for rival in tied)}."
+        opening = "Two runs are too few to tell it" if len(first.pairs) == 2 else "It cannot be told"
+        sentence += f" {opening} from {listed(rival.method for rival in tied)}."
     if unknown := ranking.rivals(first, None):
         rivals = listed(rival.method for rival in unknown)
         sentence += f" With one seed, it is not known whether it differs from {rivals}."
