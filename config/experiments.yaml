@@ -11,7 +11,7 @@ experiments:
     task: imputation
     dataset: splatter
     stands_for: splatter
-    methods: [raw, scmultigan, enhance, deepimpute, scimpute, magic, gene-mean, label-fill, diffusion]
+    methods: [raw, scmultigan, enhance, magic, gene-mean, label-fill, diffusion]
     protocols: [all, random, none]
     scorers: {accuracy: {}, sc3: {}}
     seeds: [0, 1]
@@ -128,7 +128,7 @@ experiments:
     dataset: splat_atlas
     min_genes: 0
     sweep: {cells: [500, 1000, 2000]}
-    methods: [imaae, scgen, mnn, imap, harmony, scanorama, combat]
+    methods: [imaae, mnn, imap, scalex, harmony, scanorama, combat]
     scorers: {}
     layouts: []
     seeds: [0]

@@ -5,7 +5,7 @@ experiments:
   donors_fidelity: &fidelity
     task: integration
     dataset: pancreas_donors
-    methods: [imaae, imaae-no-critic, imaae-float32]
+    methods: [imaae, imaae-no-critic]
     scorers: {paper: {}}
     layouts: []
   pbmc_fidelity: {<<: *fidelity, dataset: pbmc_3p_5p}
