@@ -9,6 +9,9 @@ from scipy import sparse
 from cellgauge.matrices import size_factors, to_log
 from cellgauge.methods.contract import UNLABELLED, Context, Problem
 
+# The tests' data are tiny: more threads gain nothing, and on a busy machine they spin waiting for one another.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 

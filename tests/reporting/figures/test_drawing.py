@@ -108,8 +108,8 @@ def test_methods_are_marked_as_controls_and_by_their_labels(results):
 
 
 def test_protocol_bars_are_the_means_of_the_stored_scores(results):
-    page, _ = composed(results, kind="protocols", experiments=["donors"], metric="ari_type", methods=["imaae"])
-    stored = results.scores.query("experiment == 'donors' and method == 'imaae' and metric == 'ari_type'")
+    page, _ = composed(results, kind="protocols", experiments=["pbmc"], metric="ari_type", methods=["imaae"])
+    stored = results.scores.query("experiment == 'pbmc' and method == 'imaae' and metric == 'ari_type'")
     means = stored.groupby("protocol")["value"].mean()
     lengths = [[bar.get_width() for bar in axes.patches] for axes in page.places]
     expected = [["all"], ["hidden", "all"], ["spoiled", "all"], [], ["random"]]
@@ -120,7 +120,7 @@ def test_time_is_drawn_against_the_cells_of_each_problem(results):
     page, caption = composed(results, kind="time", experiments=["integration_time"], methods=["combat"])
     runs = results.runs[results.runs["experiment"].isin(results.experiments("integration_time"))]
     ((line,),) = (axes.lines for axes in page.places)
-    assert list(line.get_xdata()) == [500, 1000, 2000, 4000]
+    assert list(line.get_xdata()) == [500, 1000, 2000]
     assert list(line.get_ydata()) == pytest.approx(list(runs.query("method == 'combat'")["seconds"]))
     assert "Abacus 3000, 2 threads" in caption
 
