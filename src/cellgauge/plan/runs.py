@@ -12,6 +12,7 @@ INSTALL_COMPARATORS = (
     "To install the comparators, start the command with `scripts/in-env --comparators`, "
     "or install cellgauge with its `comparators` extra."
 )
+ONE_PROBLEM = "run on one problem a figure, under its first protocol"
 
 
 class Run(NamedTuple):
@@ -54,7 +55,7 @@ def _why_not(experiment: Experiment, method: Configured, labels: str, slow: bool
     if method.slow and slow != "everywhere":
         first_mode = method.declared.labels == "unused" or labels == experiment.protocols[0]
         if not (experiment.slow and first_mode):
-            return "slow on a CPU: run on one problem a figure, under its first protocol; --config slow=everywhere runs it here"
+            return f"slow on a CPU: {ONE_PROBLEM}; --config slow=everywhere runs it here"
         if not slow:
             return "slow on a CPU; --config slow=true runs it"
     if missing := missing_packages(method):
