@@ -1,10 +1,11 @@
-"""Keeping third-party packages quiet, and off a GPU that they were not given."""
+"""Keeping third-party packages quiet, quick, and off a GPU that they were not given."""
 
 import io
 import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stderr, redirect_stdout
+from functools import partialmethod
 from unittest import mock
 
 from cellgauge.errors import InputError
@@ -21,6 +22,18 @@ def quiet() -> Iterator[io.StringIO]:
             yield printed
     finally:
         logging.disable(level)
+
+
+@contextmanager
+def fast_kernels() -> Iterator[None]:
+    """The same float32 arithmetic through torch's faster routes: oneDNN's products, and Adam in one pass."""
+    import torch
+
+    from cellgauge.models.arithmetic import fast_products
+
+    fused = partialmethod(torch.optim.Adam.__init__, fused=True)
+    with fast_products(), mock.patch.object(torch.optim.Adam, "__init__", fused):
+        yield
 
 
 def on_cuda(context: Context) -> bool:

@@ -10,7 +10,7 @@ from cellgauge.matrices import dense
 from cellgauge.methods.contract import Context, Method, Output, Problem
 from cellgauge.methods.integration._annotated import annotated
 from cellgauge.methods.integration._groups import group_members
-from cellgauge.methods.integration._packages import on_cuda, only_given_device, quiet, require_positive
+from cellgauge.methods.integration._packages import fast_kernels, on_cuda, only_given_device, quiet, require_positive
 
 METHOD = Method(
     task="integration",
@@ -37,11 +37,14 @@ def run(
 ) -> Output:
     """An epoch is `epoch_draws` random cells of each batch, however many it has."""
     require_positive(autoencoder_epochs=autoencoder_epochs, gan_epochs=gan_epochs, epoch_draws=epoch_draws)
-    with quiet() as printed, ExitStack() as shims:
+    with quiet() as printed, fast_kernels(), ExitStack() as shims:
         import torch
         from imap import stage1, stage2
 
+        from cellgauge.methods.integration._imap_repeats import without_repeats
+
         tensors = torch.cuda if on_cuda(context) else torch
+        shims.enter_context(without_repeats())
         shims.enter_context(only_given_device(context))
         shims.enter_context(mock.patch.multiple(stage1, cuda=on_cuda(context), FloatTensor=tensors.FloatTensor))
         shims.enter_context(mock.patch.object(np, "bool8", np.bool_, create=True))
