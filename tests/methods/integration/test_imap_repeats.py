@@ -15,7 +15,7 @@ from cellgauge.methods.integration._imap_repeats import without_repeats  # noqa:
 def trained(shim):
     rng = np.random.default_rng(0)
     cells = AnnData(rng.gamma(1, size=(90, 30)).astype(np.float32), obs={"batch": np.repeat(list("abc"), 30)})
-    with quiet(), shim():
+    with quiet(), shim:
         _, codes = imap.stage1.iMAP_fast(cells, n_epochs=4)
         return codes.X, imap.stage2.integrate_data(cells, codes, n_epochs=3, k1=2, k2=3)
 
@@ -26,4 +26,4 @@ def test_leaving_out_the_repeats_changes_nothing_that_the_package_computes(monke
     monkeypatch.setattr(np, "bool8", np.bool_, raising=False)
     for stage in (imap.stage1, imap.stage2):
         monkeypatch.setattr(stage.ScDataset, "__len__", lambda _: 32)
-    torch.testing.assert_close(trained(without_repeats), trained(nullcontext), rtol=1e-4, atol=1e-5)
+    torch.testing.assert_close(trained(without_repeats("float32")), trained(nullcontext()), rtol=1e-4, atol=1e-5)

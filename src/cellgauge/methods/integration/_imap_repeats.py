@@ -1,6 +1,6 @@
 """Half of the iMAP package's arithmetic is repeated or thrown away. Leaving that out gives the same gradients."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from unittest import mock
 
@@ -9,17 +9,28 @@ from imap import stage1
 from torch import nn
 
 from cellgauge.models.imaae.mish import Mish
+from cellgauge.models.training import Precision, mixed_precision
+
+Forward = Callable[..., torch.Tensor]
 
 
 @contextmanager
-def without_repeats() -> Iterator[None]:
+def without_repeats(precision: Precision) -> Iterator[None]:
     with (
-        mock.patch.object(stage1.Encoder, "forward", _encode_once),
-        mock.patch.object(stage1.Decoder, "forward", _decode_each_batch_once),
+        mock.patch.object(stage1.Encoder, "forward", _trained_at(precision, _encode_once)),
+        mock.patch.object(stage1.Decoder, "forward", _trained_at(precision, _decode_each_batch_once)),
         mock.patch.object(stage1, "Mish", Mish),
         nn.modules.module.register_module_forward_hook(_detach_for_critic),
     ):
         yield
+
+
+def _trained_at(precision: Precision, forward: Forward) -> Forward:
+    def cast(self: nn.Module, *inputs: torch.Tensor) -> torch.Tensor:
+        with mixed_precision(precision if self.training else "float32", inputs[0].device):
+            return forward(self, *inputs).float()
+
+    return cast
 
 
 def _encode_once(self: stage1.Encoder, cells: torch.Tensor) -> torch.Tensor:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack
+from typing import Literal
 from unittest import mock
 
 import numpy as np
@@ -34,17 +35,23 @@ def run(
     autoencoder_epochs: int = 150,
     gan_epochs: int = 150,
     epoch_draws: int = 10_240,
+    precision: Literal["auto", "bfloat16", "float32"] = "auto",
 ) -> Output:
-    """An epoch is `epoch_draws` random cells of each batch, however many it has."""
+    """An epoch is `epoch_draws` random cells of each batch, however many it has.
+
+    `precision` is that of the autoencoder's training, which serves only to pair cells. The GAN is always float32.
+    """
     require_positive(autoencoder_epochs=autoencoder_epochs, gan_epochs=gan_epochs, epoch_draws=epoch_draws)
     with quiet() as printed, fast_kernels(), ExitStack() as shims:
         import torch
         from imap import stage1, stage2
 
         from cellgauge.methods.integration._imap_repeats import without_repeats
+        from cellgauge.models.training import choose_precision
 
+        precision = choose_precision(precision, torch.device(context.device))
         tensors = torch.cuda if on_cuda(context) else torch
-        shims.enter_context(without_repeats())
+        shims.enter_context(without_repeats(precision))
         shims.enter_context(only_given_device(context))
         shims.enter_context(mock.patch.multiple(stage1, cuda=on_cuda(context), FloatTensor=tensors.FloatTensor))
         shims.enter_context(mock.patch.object(np, "bool8", np.bool_, create=True))
@@ -68,5 +75,5 @@ def run(
             name: [float(value) for value in re.findall(rf"\[{label} loss: (\S+)\]", printed.getvalue())]
             for name, label in PRINTED_LOSSES.items()
         },
-        notes={"anchor": problem.batch_names[problem.batches[batches[order[0]][0]]]},
+        notes={"anchor": problem.batch_names[problem.batches[batches[order[0]][0]]], "precision": precision},
     )

@@ -13,7 +13,7 @@ from cellgauge.errors import SkipError
 from cellgauge.matrices import dense
 from cellgauge.methods.contract import Context, Method, Output, Problem
 from cellgauge.methods.integration._annotated import annotated, code_names
-from cellgauge.methods.integration._packages import only_given_device, quiet, require_positive
+from cellgauge.methods.integration._packages import fast_kernels, only_given_device, quiet, require_positive
 
 METHOD = Method(
     task="integration",
@@ -38,6 +38,7 @@ def run(problem: Problem, context: Context, *, steps: int = 30_000) -> Output:
     largest = np.bincount(problem.batches).argmax(axis=0, keepdims=True)
     with (
         quiet(),
+        fast_kernels(),
         only_given_device(context),
         tempfile.TemporaryDirectory(dir=context.folder) as checkpoints,
         _shims() as losses,
