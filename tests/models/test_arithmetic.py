@@ -1,12 +1,12 @@
 import torch
 
-from cellgauge.models.arithmetic import fast_products
+from cellgauge.models.arithmetic import fast_float32
 
 
-def test_fast_products_keep_float32_precision_and_restore_the_setting():
+def test_fast_float32_keeps_its_precision_and_restores_the_setting():
     left, right = torch.randn(2, 300, 300, generator=torch.Generator().manual_seed(0))
     before = torch.backends.mkldnn.matmul.fp32_precision
-    with fast_products():
+    with fast_float32():
         product = left @ right
     torch.testing.assert_close(product.double(), left.double() @ right.double(), rtol=0, atol=2e-4)
     assert torch.backends.mkldnn.matmul.fp32_precision == before
