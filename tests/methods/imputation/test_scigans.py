@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from cellgauge.methods.imputation._scigans_networks import NOISE
+from cellgauge.methods.imputation._scigans_networks import NOISE, EnlargeConvolvePool
 from cellgauge.methods.imputation._scigans_training import Game, fit
 from cellgauge.methods.imputation.scigans import nearest_medians
 from cellgauge.models.training import seeded
@@ -64,3 +64,15 @@ def test_neighbours_are_ranked_on_expressed_genes_alone():
     ):
         nearest = np.argsort(((candidates - cell)[:, cell > 0] ** 2).sum(axis=1))[:10]
         np.testing.assert_allclose(found, np.median(candidates[nearest], axis=0))
+
+
+def test_the_fused_layer_equals_the_three_that_it_replaces():
+    with seeded(0, torch.device("cpu")):
+        convolution = torch.nn.Conv2d(3, 4, 3, padding=1).double()
+        maps, slope = torch.randn(2, 3, 5, 6).double().requires_grad_(), torch.randn(2, 4, 10, 12).double()
+    plain = torch.nn.Sequential(torch.nn.Upsample(scale_factor=4), convolution, torch.nn.MaxPool2d(2))(maps)
+    fused = EnlargeConvolvePool(convolution).double()(maps)
+    torch.testing.assert_close(fused, plain)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(output, [maps, *convolution.parameters()], slope) for output in (fused, plain))
+    )

@@ -39,12 +39,10 @@ class Discriminator(nn.Module):
             nn.BatchNorm1d(24 * 32**2, track_running_stats=False),
             nn.ReLU(),
             _Fold(24, 32),
-            nn.Upsample(scale_factor=4),
-            *(
-                layer
-                for maps in ((24, 16), (16, 8), (8, 4), (4, 4), (4, 4), (4, 4))
-                for layer in _block(*maps, pool=True)
-            ),
+            EnlargeConvolvePool(_conv(24, 16)),
+            _norm(16),
+            nn.ReLU(True),
+            *(layer for maps in ((16, 8), (8, 4), (4, 4), (4, 4), (4, 4)) for layer in _block(*maps, pool=True)),
             _conv(4, 1, kernel=2, padding=0),
             nn.Sigmoid(),
             nn.Flatten(),
@@ -57,6 +55,28 @@ class Discriminator(nn.Module):
         return (self(cells, labels) - cells).abs().mean()
 
 
+class EnlargeConvolvePool(nn.Module):
+    """Enlarging four times, a 3 × 3 convolution and a 2 × 2 maximum, with the enlarged maps never made.
+
+    Along each axis, the four copies of a pixel have three distinct windows: at the start, inside, and at the end.
+    """
+
+    reach: torch.Tensor
+
+    def __init__(self, convolution: nn.Conv2d) -> None:
+        super().__init__()
+        self.convolution = convolution
+        pixel_under_tap = torch.tensor([[0, 1, 1], [1, 1, 1], [1, 1, 2]])
+        self.register_buffer("reach", nn.functional.one_hot(pixel_under_tap).float(), persistent=False)
+
+    def forward(self, maps: torch.Tensor) -> torch.Tensor:
+        kernels = torch.einsum("ayi,bxj,ocyx->aboicj", self.reach, self.reach, self.convolution.weight)
+        windows = nn.functional.conv2d(maps, kernels.flatten(0, 2).transpose(1, 2), padding=1)
+        windows = windows.permute(0, 2, 3, 1).unflatten(3, (3, 3, -1))
+        pooled = _larger_of_pairs(_larger_of_pairs(windows, 3), 4)
+        return (pooled.transpose(2, 3).flatten(3, 4).flatten(1, 2) + self.convolution.bias).permute(0, 3, 1, 2)
+
+
 class _Fold(nn.Module):
     """Rows to square maps, stored channels last, which the convolutions run fastest on."""
 
@@ -66,6 +86,12 @@ class _Fold(nn.Module):
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         return rows.unflatten(1, self.shape).contiguous(memory_format=torch.channels_last)
+
+
+def _larger_of_pairs(triples: torch.Tensor, axis: int) -> torch.Tensor:
+    """Written with a rectifier, whose gradient is several times cheaper than a maximum's."""
+    first, middle, last = triples.unbind(axis)
+    return torch.stack([middle + (end - middle).relu_() for end in (first, last)], axis)
 
 
 def _label_maps(classes: int, side: int) -> nn.Sequential:

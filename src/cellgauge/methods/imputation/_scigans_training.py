@@ -7,6 +7,7 @@ import torch
 
 from cellgauge.methods.imputation._scigans_networks import NOISE, Discriminator, Generator
 from cellgauge.methods.imputation._steps import losses_by_step
+from cellgauge.models.arithmetic import fast_float32
 from cellgauge.models.training import adam, seeded
 
 BATCH = 8
@@ -57,7 +58,7 @@ def generate_cells(
     genes = scaled.shape[1]
     images = torch.from_numpy(np.pad(scaled, ((0, 0), (0, side**2 - genes)))).to(device)
     one_hot = torch.eye(int(classes.max()) + 1, device=device)
-    with seeded(seed, device), torch.backends.cudnn.flags(enabled=True, deterministic=True):
+    with seeded(seed, device), fast_float32(), torch.backends.cudnn.flags(enabled=True, deterministic=True):
         game = Game(side, len(one_hot), device)
         curves = fit(game, images, one_hot[torch.from_numpy(classes).to(device)], epochs)
         with torch.no_grad():
