@@ -12,11 +12,11 @@ from cellgauge.jobs.details import write_detail
 from cellgauge.jobs.files import OUTPUT_FILE, PROBLEM_FILE, TRUTH_FILE
 from cellgauge.jobs.records import read_record
 from cellgauge.matrices import principal_components, to_log
+from cellgauge.metrics.layouts import tsne, umap
 from cellgauge.problems.labels import true_labels
 from cellgauge.problems.scenarios import subsample
 
 MOST_CELLS = 20_000
-NEIGHBOURS = 15
 COLUMNS = ["method", "labels", "kind", "cell", "x", "y", "batch", "celltype"]
 
 
@@ -38,7 +38,7 @@ def lay_out(
         output = read_h5ad(Path(run["folder"], OUTPUT_FILE), backed="r")
         for kind in kinds:
             points = _points(output, kind, shown, factors)
-            x, y = (_tsne(points) if kind == "tsne" else _umap(points)).T
+            x, y = (tsne(points) if kind == "tsne" else umap(points)).T
             tables.append(cells.assign(method=run["method"], labels=run["labels"], kind=kind, x=x, y=y))
     table = pd.concat(tables)[COLUMNS] if tables else pd.DataFrame(columns=COLUMNS)
     write_detail(table, folder, "layout")
@@ -51,27 +51,3 @@ def _points(output: AnnData, kind: str, shown: np.ndarray, factors: np.ndarray) 
     if "X_integrated" in output.obsm:
         return output.obsm["X_integrated"][shown]
     return principal_components(to_log(output.X[shown], factors[shown]))
-
-
-def _umap(points: np.ndarray) -> np.ndarray:
-    from sklearn.neighbors import NearestNeighbors
-    from umap import UMAP
-
-    # Exact neighbours are quicker than UMAP's own search at these sizes, which also has to be compiled.
-    neighbours = min(NEIGHBOURS, len(points) - 1)
-    distances, indices = NearestNeighbors(n_neighbors=neighbours).fit(points).kneighbors(points)
-    model = UMAP(
-        n_neighbors=neighbours,
-        min_dist=0.5,
-        init="pca",
-        precomputed_knn=(indices, distances.astype(np.float32)),
-        random_state=0,
-        n_jobs=1,
-    )
-    return model.fit_transform(points)
-
-
-def _tsne(points: np.ndarray) -> np.ndarray:
-    from openTSNE import TSNE
-
-    return np.asarray(TSNE(random_state=0).fit(points))

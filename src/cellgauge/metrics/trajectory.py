@@ -1,16 +1,21 @@
 """Pseudotime as Monocle3 finds it: the distance from a root along a principal tree, fitted by SimplePPT."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
+from sklearn.preprocessing import StandardScaler
 
 from cellgauge.errors import SkipError
+from cellgauge.matrices import principal_components
 from cellgauge.metrics.clustering import kmeans
+from cellgauge.metrics.layouts import umap
 from cellgauge.metrics.sampling import groups, sample
 
+LEAST_DISTANCE = 0.1
 MOST_NODES = 50
 CELLS_A_NODE = 10
 FITTED_CELLS = 5000
@@ -24,6 +29,13 @@ class Tree:
 
     nodes: np.ndarray
     edges: np.ndarray
+
+
+def monocle_layouts(logs: np.ndarray, count: int, seed: int = 0) -> Iterator[np.ndarray]:
+    """UMAPs with Monocle3's defaults, from 50 components of the standardised genes, each with another seed."""
+    components = principal_components(StandardScaler().fit_transform(logs))
+    for number in range(count):
+        yield umap(components, least_distance=LEAST_DISTANCE, metric="cosine", seed=seed * count + number)
 
 
 def principal_tree(points: np.ndarray, seed: int = 0) -> Tree:

@@ -87,6 +87,7 @@ MEASURES = {
     "de_bulk_down_up_ratio": Measure("down-to-up ratio in bulk", "differential"),
     "pseudotime_pearson": Measure("pseudotime Pearson", "trajectory"),
     "pseudotime_spearman": Measure("pseudotime Spearman", "trajectory"),
+    "pseudotime_pearson_components": Measure("pseudotime Pearson on components", "trajectory"),
     "likelihood_gain": Measure("likelihood gain", "molecules"),
     "openproblems_mse": Measure("Open Problems MSE", "molecules", lower_is_better=True),
     "false_signal": Measure("false signal", "false_signal", lower_is_better=True),

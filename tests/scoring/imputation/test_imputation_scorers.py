@@ -139,7 +139,8 @@ def test_differential_finds_the_planted_genes_in_bulk_and_cells(judge, imputed):
 def test_pseudotime_follows_the_hour_unless_cells_are_shuffled(judge, make_evidence):
     rng = np.random.default_rng(0)
     hours = np.repeat([72, 0, 12, 24, 36, 48, 60], 30)
-    counts = rng.poisson(1 + 30 * np.exp(-(((hours[:, None] - np.linspace(0, 72, 60)) / 25) ** 2)))
+    progress = hours + rng.uniform(-6, 6, len(hours))  # A UMAP does not keep the order of islands.
+    counts = rng.poisson(1 + 30 * np.exp(-(((progress[:, None] - np.linspace(0, 72, 60)) / 25) ** 2)))
     results = []
     for output in (counts, rng.permutation(counts)):
         evidence = make_evidence(output, hours.astype(str))

@@ -33,6 +33,7 @@ METRICS = {
     "false_signal": "Share of null genes called ↓",
     "pseudotime_pearson": "Pearson r with hour",
     "pseudotime_spearman": "Spearman's with hour",
+    "pseudotime_pearson_components": "Pearson r, on components",
     "seconds": "Seconds",
 }
 LABELS_GIVEN = {

@@ -17,7 +17,7 @@ from cellgauge.reporting.figures.words import number
 
 
 def pseudotime(block: Block, subject: Subject) -> None:
-    """Pseudotime by hour, and the cells' first two components with the graph that it was measured along."""
+    """Pseudotime by hour, and the cells' UMAP with the graph that it was measured along."""
     table, graphs = subject.detail("pseudotime"), subject.detail("principal_graph")
     looks = _hour_looks(table)
     for entrant, cells, (times, graph) in tiles(block, subject, table, ["Pseudotime", "Graph"]):
