@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from PIL import Image
 
 from cellgauge.plan.figures import Figures
 from cellgauge.reporting.figures.draw import KINDS, compose, draw_figure
+from cellgauge.reporting.figures.page import Page
 from cellgauge.reporting.figures.style import RC, TYPE_COLOURS, category_looks
 from cellgauge.reporting.results import Results
 
@@ -164,3 +167,12 @@ def test_a_users_experiments_are_drawn_without_any_figure_config(preset_of, make
         captions = {name: compose(figure, results)[1] for name, figure in planned.items()}
     assert "(A) UMAP. (B) Scores. (C) Under each protocol." in captions["experiment_mine"]
     assert "20 to 40 cells" in captions["experiment_swept"]
+
+
+def test_a_tall_pdf_breaks_between_rows_of_panels(tmp_path):
+    page = Page()
+    for share, inches in ((1, 4), (0.5, 2), (0.5, 5), (1, 3)):
+        page.block(share).y += inches
+    page.save(tmp_path / "tall.png", tmp_path / "tall.pdf")
+    heights = re.findall(rb"/MediaBox \[ 0 0 \S+ (\S+) \]", (tmp_path / "tall.pdf").read_bytes())
+    assert [int(float(points) / 72) for points in heights] == [9, 3]

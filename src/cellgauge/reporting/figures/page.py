@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -21,6 +23,7 @@ from PIL import Image
 from cellgauge.reporting.figures.style import GREY, LARGE, NORMAL, PALE, SMALL, WASH, Look
 
 WIDTH, MARGIN, GAP, LINE = 7.2, 0.08, 0.14, 0.115
+PRINTED_HEIGHT = 10.0
 DPI = 200
 EXACT_COLOURS, BLENDED_COLOURS = 48, 112
 LONGEST_NAME = 56
@@ -81,19 +84,35 @@ class Page:
         return self._blocks[-1]
 
     def save(self, png: Path | str, pdf: Path | str) -> None:
-        """Call it once, when every panel is drawn."""
-        height = self._bottom() + MARGIN
-        self.figure.set_size_inches(WIDTH, height)
-        self.from_top.translate(0, height)
-        for axes, (left, top, across, down) in self.places.items():
-            axes.set_position((left / WIDTH, 1 - (top + down) / height, across / WIDTH, down / height))
-        canvas = FigureCanvasAgg(self.figure)
-        pixels, size = canvas.print_to_buffer()
+        """One PNG, and a PDF that breaks between panels where they would overrun a printed page."""
+        self._show(0, self._bottom() + MARGIN)
+        pixels, size = FigureCanvasAgg(self.figure).print_to_buffer()
         _with_palette(Image.frombytes("RGBA", size, pixels).convert("RGB")).save(png, "png", dpi=(DPI, DPI))
         # Hard-edged points have few colours, which makes the PDF's embedded images several times smaller.
         for collection in (each for axes in self.places for each in axes.collections if each.get_rasterized()):
             collection.set_antialiased(False)
-        canvas.print_figure(pdf, format="pdf", dpi=DPI, metadata={"CreationDate": None})
+        with PdfPages(pdf, metadata={"CreationDate": None}) as pages:
+            for top, bottom in self._sheets():
+                self._show(top, bottom)
+                pages.savefig(self.figure, dpi=DPI)
+
+    def _sheets(self) -> list[tuple[float, float]]:
+        sheets: list[tuple[float, float]] = []
+        for top, row in groupby(self._blocks, key=lambda block: block.top):
+            bottom = max(block.y for block in row) + MARGIN
+            fits = sheets and bottom - sheets[-1][0] <= PRINTED_HEIGHT
+            sheets.append((sheets.pop()[0] if fits else top - MARGIN, bottom))
+        return sheets
+
+    def _show(self, top: float, bottom: float) -> None:
+        height = bottom - top
+        self.figure.set_size_inches(WIDTH, height)
+        self.from_top.clear().scale(1, -1).translate(0, bottom)
+        for axes, (left, start, across, down) in self.places.items():
+            axes.set_position((left / WIDTH, (bottom - start - down) / height, across / WIDTH, down / height))
+            axes.set_visible(top <= start < bottom)
+        for text in self.figure.texts:
+            text.set_visible(top <= text.get_position()[1] < bottom)
 
     def _bottom(self) -> float:
         return max((block.y for block in self._blocks), default=MARGIN - GAP)

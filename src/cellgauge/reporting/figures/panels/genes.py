@@ -63,7 +63,8 @@ def pseudobulk(block: Block, subject: Subject, *, prefer: str = "") -> None:
         shades = axes.imshow(counts, origin="lower", extent=(0, top, 0, top), norm=norm, interpolation="none")
         with np.errstate(invalid="ignore", divide="ignore"):
             r = genes["bulk"].corr(genes["pseudobulk"])
-        axes.text(0.96, 0.04, f"r = {number(r)}", transform=axes.transAxes, ha="right", size=SMALL)
+        axes.set_ylim(0, 1.15 * top)
+        axes.text(0.04, 0.99, f"r = {number(r)}", transform=axes.transAxes, va="top", size=SMALL)
         axes.locator_params(nbins=3, integer=True)
     if shades:
         block.text(block.width / 2, -0.05, "Mean log expression of the line's cells", ha="center", size=SMALL)
