@@ -29,19 +29,19 @@ class Autoencoder:
         residual = self._decode(hidden).sub_(cells).mul_(observed)
         error = residual.square().sum()
         at_output = residual.mul_(2)
-        at_hidden = _product(at_output, self.decoder.T).mul_(hidden).mul_(1 - hidden)
+        at_hidden = (at_output @ self.decoder.T).mul_(hidden).mul_(1 - hidden)
         return error, [
-            _product(cells.T, at_hidden).add_(self.encoder),
+            (cells.T @ at_hidden).add_(self.encoder),
             at_hidden.sum(dim=0),
-            _product(hidden.T, at_output).add_(self.decoder),
+            (hidden.T @ at_output).add_(self.decoder),
             at_output.sum(dim=0),
         ]
 
     def _encode(self, cells: torch.Tensor) -> torch.Tensor:
-        return _product(cells, self.encoder).add_(self.encoder_bias).sigmoid_()
+        return (cells @ self.encoder).add_(self.encoder_bias).sigmoid_()
 
     def _decode(self, hidden: torch.Tensor) -> torch.Tensor:
-        return _product(hidden, self.decoder).add_(self.decoder_bias)
+        return (hidden @ self.decoder).add_(self.decoder_bias)
 
 
 def fit(network: Autoencoder, cells: torch.Tensor, steps: int) -> np.ndarray:
@@ -63,10 +63,3 @@ def fit(network: Autoencoder, cells: torch.Tensor, steps: int) -> np.ndarray:
         if abs(errors[-1] - errors[-2]) <= CHANGE_TO_STOP:
             break
     return np.array(errors[1:])
-
-
-def _product(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
-    if left.is_cuda or not torch.backends.mkldnn.is_available():
-        return left @ right
-    # On AMD processors oneDNN multiplies twice as fast as torch's default, at the same precision.
-    return torch.nn.functional.linear(left.to_mkldnn(), right.T).to_dense()

@@ -31,6 +31,7 @@ def run(problem: Problem, context: Context, *, steps: int = 7000, cpu_hours: flo
     import torch
 
     from cellgauge.methods.imputation._autoimpute_network import Autoencoder, fit
+    from cellgauge.models.arithmetic import fast_float32
     from cellgauge.models.training import seeded
 
     if steps < 1:
@@ -43,7 +44,8 @@ def run(problem: Problem, context: Context, *, steps: int = 7000, cpu_hours: flo
     with seeded(context.seed, device):
         network = Autoencoder(len(genes), device)
     cells = torch.from_numpy(np.ascontiguousarray(logs)).to(device)
-    errors = fit(network, cells, steps)
+    with fast_float32():
+        errors = fit(network, cells, steps)
     # Nothing bounds the network where the data are zero, and a power of 2 would overflow there.
     counts = (np.exp2(network.reconstruct(cells).cpu().numpy().clip(0, logs.max())) - 1) * factors[:, None]
 
