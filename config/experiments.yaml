@@ -11,7 +11,7 @@ experiments:
     task: imputation
     dataset: splatter
     stands_for: splatter
-    methods: [raw, scmultigan, enhance, magic, gene-mean, label-fill, diffusion]
+    methods: [raw, scmultigan, enhance, deepimpute, scimpute, magic, gene-mean, label-fill, diffusion]
     protocols: [all, random, none]
     scorers: {accuracy: {}, sc3: {}}
     seeds: [0, 1]
@@ -30,7 +30,7 @@ experiments:
     cells: 1000
     min_cells: 10
     hold_out_molecules: 0.1
-    methods: [raw, scmultigan, scmultigan-calibrated, enhance, magic, gene-mean, diffusion]
+    methods: [raw, scmultigan, scmultigan-calibrated, enhance, deepimpute, scimpute, magic, gene-mean, diffusion]
     protocols: [none]
     scorers: {molecules: {}}
     seeds: [0, 1]
@@ -128,7 +128,7 @@ experiments:
     dataset: splat_atlas
     min_genes: 0
     sweep: {cells: [500, 1000, 2000]}
-    methods: [imaae, mnn, imap, scalex, harmony, scanorama, combat]
+    methods: [imaae, scgen, mnn, imap, scalex, harmony, scanorama, combat]
     scorers: {}
     layouts: []
     seeds: [0]
@@ -155,6 +155,13 @@ experiments:
     scorers: {accuracy: {}, sc3: {}}
     seeds: [0, 1]
     slow: true
+  splatter_few_genes: # Few enough genes for the published networks on a CPU, with as many steps as on all of them.
+    task: imputation
+    dataset: splatter
+    random_genes: 256
+    methods: [raw, scmultigan, scmultigan-published, gene-mean, label-fill]
+    scorers: {accuracy: {}, sc3: {}}
+    slow: true
   cellbench_masked:
     task: imputation
     dataset: cellbench_dropseq # The five lines, masked, served to choose scMultiGAN's compact settings.
@@ -162,7 +169,6 @@ experiments:
     sweep: {mask_entries: [0.1, 0.3, 0.5, 0.7, 0.9]}
     scorers: {accuracy: {}}
     seeds: [0, 1]
-    slow: true
   visium_masked:
     task: imputation
     dataset: visium
@@ -196,7 +202,6 @@ experiments:
     dataset: cidr_paper
     layouts: [umap]
     seeds: [0]
-    slow: true
   brain:
     task: imputation
     dataset: mouse_brain

@@ -248,12 +248,11 @@ figures:
         methods: [raw, scmultigan, enhance, scimpute, magic, label-fill]
       - kind: boxes
         experiments: [esc]
-        title: Log expression of bulk's strongest genes, up and then down in DEC
-        caption: They are chosen from the bulk samples among the genes at hand, and may differ from the paper's six.
+        title: Log expression of the paper's six genes, up and then down in DEC
         table: expression
         value: value
         by: gene
-        where: {role: [up, down]}
+        where: {role: [named], gene: [HLX, PHYHIPL, ASB5, C7orf63, ALKBH8, KBTBD8]}
         split_types: true
         methods: *few
   scmultigan_fig07:
@@ -264,7 +263,7 @@ figures:
       - kind: pseudotime
         experiments: [time_course]
         title: Pseudotime against the true hour, and its principal graph
-        caption: The graph is drawn on the first two principal components, and r is the mean over seeds.
+        caption: The graph is that of the median one of nine UMAPs, and r is the mean over seeds.
       - {kind: genes_by_hour, experiments: [time_course], title: Log expression of marker genes by hour, methods: *few}
   scmultigan_fig08:
     title: "scMultiGAN, Figure 8: platforms and scale"
@@ -300,4 +299,9 @@ figures:
     category: Training
     panels:
       - {kind: losses, experiments: [pancreas], title: IMAAE, labels: [all], methods: [imaae, imaae-published]}
-      - {kind: losses, experiments: [splatter], title: scMultiGAN, methods: [scmultigan, scmultigan-published]}
+      - {kind: losses, experiments: [splatter], title: scMultiGAN, methods: [scmultigan]}
+      - kind: losses
+        experiments: [splatter_few_genes]
+        title: scMultiGAN's published networks
+        labels: [all]
+        methods: [scmultigan-published]

@@ -13,6 +13,7 @@ run:
   - pancreas_code
   - integration_time
   - splatter
+  - splatter_few_genes
   - cellbench_masked
   - visium_masked
   - cellbench_bulk
@@ -64,7 +65,6 @@ experiments:
   pbmc_subset3: *pbmc
   integration_time:
     sweep: {cells: [1000, 2000, 4000, 8000, 14865]}
-    methods: [imaae, scgen, mnn, imap, scalex, harmony, scanorama, combat]
   splatter: &three_seeds {seeds: [0, 1, 2]}
   cidr: *three_seeds
   cidr_paper: *three_seeds

@@ -1,6 +1,7 @@
 # Every experiment of both papers, on small public subsets of their data or on stand-ins.
 one_seed: [imaae-published, scgen, scvi, scanvi]
 variants:
+  scmultigan-published: {settings: {cpu_minutes: 60}}
   scalex: {method: scalex, slow: true} # About 8 minutes a run on one core, whatever the data's size.
 run:
   - pancreas
@@ -13,6 +14,7 @@ run:
   - pancreas_code
   - integration_time
   - splatter
+  - splatter_few_genes
   - cellbench_masked
   - visium_masked
   - cellbench_bulk

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from cellgauge.models.scmultigan.clustering import Clusters
     from cellgauge.models.scmultigan.model import ScMultiGAN
     from cellgauge.models.state import State
+    from cellgauge.models.training import Precision
 
 METHOD = Method(
     task="imputation",
@@ -65,7 +66,7 @@ def run(
         networks, epochs=epochs, batch_size=batch_size, max_cells=max_cells, adversarial_weight=adversarial_weight
     )
     if networks == "published" and context.device == "cpu":
-        _skip_if_costly(problem, recipe, context.threads, cpu_minutes)
+        _skip_if_costly(problem, recipe, context.threads, precision, cpu_minutes)
 
     labels, taught, source, found = _labels(problem, clusters or problem.type_count, context.seed)
     counts = problem.matrix if taught.all() else problem.matrix[taught]
@@ -148,11 +149,15 @@ def _recipe(networks: str, **settings: Any) -> Recipe:
     return replace(RECIPES[networks], **changes)
 
 
-def _skip_if_costly(problem: Problem, recipe: Recipe, threads: int, limit: float) -> None:
+def _skip_if_costly(problem: Problem, recipe: Recipe, threads: int, precision: Precision, limit: float) -> None:
+    import torch
+
     from cellgauge.models.scmultigan.cost import published_cpu_seconds
+    from cellgauge.models.training import choose_precision
 
     cells, genes = int(problem.training.sum()), problem.matrix.shape[1]
-    minutes = published_cpu_seconds(cells, genes, problem.type_count, recipe, threads) / 60
+    precision = choose_precision(precision, torch.device("cpu"))
+    minutes = published_cpu_seconds(cells, genes, problem.type_count, recipe, threads, precision) / 60
     if minutes > limit:
         cost = f"{minutes / 60:,.0f} hours" if minutes >= 120 else f"{math.ceil(minutes)} minutes"
         raise SkipError(

@@ -6,7 +6,7 @@ from itertools import pairwise
 from cellgauge.models.scmultigan import published
 from cellgauge.models.scmultigan.recipe import NOISE_SIZE, Recipe
 
-CPU_FLOPS_A_CORE = 1e11  # Measured in float32 on an AMD EPYC.
+CPU_FLOPS_A_CORE = {"float32": 1e11, "bfloat16": 2.4e11}  # Measured on an AMD EPYC.
 BACKWARD_PASSES = 2  # A backward pass costs about two forward ones.
 CRITIC_PASSES_AN_UPDATE = 12  # Real, fake and the penalty's slope, with the backward passes of each.
 
@@ -19,8 +19,8 @@ def published_flops(cells: int, genes: int, types: int, recipe: Recipe) -> float
     return 2.0 * recipe.steps(cells) * recipe.batch_size * (generators + critics + learning * _imputer(genes))
 
 
-def published_cpu_seconds(cells: int, genes: int, types: int, recipe: Recipe, threads: int) -> float:
-    return published_flops(cells, genes, types, recipe) / (CPU_FLOPS_A_CORE * threads)
+def published_cpu_seconds(cells: int, genes: int, types: int, recipe: Recipe, threads: int, precision: str) -> float:
+    return published_flops(cells, genes, types, recipe) / (CPU_FLOPS_A_CORE[precision] * threads)
 
 
 def _generator(genes: int, types: int) -> int:

@@ -87,7 +87,8 @@ def fit(
 
 def sample_cells(labels: np.ndarray, limit: int, seed: int) -> np.ndarray:
     """The sorted rows of at most `limit` random cells. Each type's first few come first, so that rare ones stay."""
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    # A stream of its own: the bare seed gives the order in which labels are spoiled.
+    shuffled = np.random.default_rng([seed, 1]).permutation(len(labels))
     place_in_type = np.empty(len(labels), dtype=np.int64)
     for label in np.unique(labels):
         members = labels[shuffled] == label

@@ -44,6 +44,11 @@ TABLES = {
         ("splatter", "cellbench_masked", "visium_masked"),
         ("mse", "pearson", "pearson_masked"),
     ),
+    "scmultigan_networks": Layout(
+        "scMultiGAN: the published networks against the compact ones",
+        ("splatter_few_genes",),
+        ("mse", "pearson", "sc3_ari", "seconds"),
+    ),
     "scmultigan_table_fig04": Layout(
         "scMultiGAN, Figure 4: likeness to bulk",
         ("cellbench_bulk",),
@@ -58,7 +63,9 @@ TABLES = {
         ("de_called", "de_shared", "de_precision", "de_recall", "de_f1", "de_down_up_ratio", "de_bulk_down_up_ratio"),
     ),
     "scmultigan_table_fig07": Layout(
-        "scMultiGAN, Figure 7: pseudotime", ("time_course",), ("pseudotime_pearson", "pseudotime_spearman")
+        "scMultiGAN, Figure 7: pseudotime",
+        ("time_course",),
+        ("pseudotime_pearson", "pseudotime_spearman", "pseudotime_pearson_components"),
     ),
     "scmultigan_table_fig08": Layout(
         "scMultiGAN, Figures 8 and S13: platforms, training on part of the cells, and running time",
