@@ -11,6 +11,7 @@ limits:
   minutes: 240
   memory_mb: 6000
   attempts: 2
+  checkpoint_seconds: 300
 
 variants:
   imaae-published:

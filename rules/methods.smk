@@ -14,7 +14,7 @@ rule run_method:
         "../envs/cellgauge.yaml"
     threads: demands.threads
     resources:
-        **demands.limits(),
+        **demands.run_limits(),
     params:
         job=wiring.run_params,
     script:
@@ -26,7 +26,7 @@ use rule run_method as train with:
         method=wiring.method_names(gpu=True),
     priority: 1  # One GPU makes these a chain, so it starts first.
     resources:
-        **demands.limits(),
+        **demands.run_limits(),
         gpu=demands.gpus,
 
 

@@ -36,6 +36,7 @@ properties:
       minutes: {description: A job's time on its first attempt., type: integer, minimum: 1}
       memory_mb: {description: "A job's memory on its first attempt, before the data's share.", type: integer, minimum: 1}
       attempts: {description: Each further attempt doubles both limits., type: integer, minimum: 1}
+      checkpoint_seconds: {description: The most training that a kill can cost., type: integer, minimum: 1}
   datasets:
     description: The catalog.
     type: object

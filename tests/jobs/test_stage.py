@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import signal
 import time
@@ -7,10 +8,12 @@ from types import SimpleNamespace
 import numpy as np
 import psutil
 import pytest
+import torch
 
 from cellgauge.errors import InputError, SkipError
 from cellgauge.jobs import stage
 from cellgauge.jobs.records import read_record, write_record
+from cellgauge.models.training import repeat
 
 
 @pytest.fixture
@@ -34,6 +37,10 @@ def fail(error):
     raise error
 
 
+def diverge():
+    repeat(lambda: torch.tensor([np.nan]), 3, torch.device("cpu"))
+
+
 def hoard():
     held = np.ones(2**26)
     time.sleep(30)
@@ -54,6 +61,7 @@ def test_any_note_can_be_recorded(run):
     [
         (lambda: fail(InputError("no such\nbatch")), "failed", "no such batch"),
         (lambda: fail(OSError(28, "No space left on device")), "failed", "OSError: [Errno 28] No space left on device"),
+        (diverge, "failed", "FloatingPointError: the training loss was not finite by step 3 of 3"),
         (lambda: fail(SkipError("needs labels")), "skipped", "needs labels"),
         (lambda: os.kill(os.getpid(), signal.SIGKILL), "failed", "killed by SIGKILL"),
         (lambda: os._exit(3), "failed", "exited with status 3"),
@@ -78,3 +86,16 @@ def test_running_out_of_memory_is_recorded(run):
 def test_what_depends_on_a_failure_is_skipped_with_its_reason(run, tmp_path):
     write_record(tmp_path, {"status": "failed", "reason": "no network"})
     assert run(dict, needs=[tmp_path, None])[0] == {"status": "skipped", "reason": "no network"}
+
+
+def test_the_work_does_not_outlive_a_job_that_is_killed(run):
+    processes = multiprocessing.get_context("fork")
+    heard, told = processes.Pipe(duplex=False)
+    job = processes.Process(target=run, args=(lambda: (told.send(os.getpid()), time.sleep(600)),))
+    job.start()
+    told.close()
+    heard.recv()
+    job.kill()
+    assert heard.poll(60)
+    with pytest.raises(EOFError):  # The pipe closes when the last process that holds it has ended.
+        heard.recv()

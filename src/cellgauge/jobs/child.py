@@ -5,6 +5,7 @@ import multiprocessing
 import resource
 import signal
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable, Mapping
@@ -41,9 +42,7 @@ def run_in_child(work: Work, seconds: float, memory_mb: float) -> dict[str, Any]
         child.join()
         return _death(child.exitcode or 0)
     finally:
-        for process in _family(watched):
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
+        _kill_family(watched)
         child.join()
 
 
@@ -59,7 +58,16 @@ def describe(error: BaseException) -> dict[str, Any]:
     return {"status": "failed", "reason": f"{type(error).__name__}: {message}", "exhausted": exhausted}
 
 
+def _end_with_parent() -> None:
+    """A child that outlived its job would write into the folder of the job's next attempt."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    _kill_family(psutil.Process())
+
+
 def _report(work: Work, sender: Connection) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         record = {"status": "ok", "reason": "", **work()}
     except Exception as error:  # noqa: BLE001 - whatever went wrong is this stage's result
@@ -77,11 +85,11 @@ def _death(code: int) -> dict[str, Any]:
     return {"status": "failed", "reason": f"killed by {killed.name}", "exhausted": killed is signal.SIGKILL}
 
 
-def _family(process: psutil.Process) -> list[psutil.Process]:
-    try:
-        return [*process.children(recursive=True), process]
-    except psutil.NoSuchProcess:
-        return []
+def _kill_family(head: psutil.Process) -> None:
+    with contextlib.suppress(psutil.NoSuchProcess):
+        for process in (*head.children(recursive=True), head):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 def _resident_mb(process: psutil.Process) -> float:

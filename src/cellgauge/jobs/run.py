@@ -11,8 +11,10 @@ from anndata import AnnData, read_h5ad
 
 from cellgauge.errors import SkipError
 from cellgauge.jobs.files import OUTPUT_FILE, PROBLEM_FILE, TRUTH_FILE
+from cellgauge.jobs.gpus import own_gpu
 from cellgauge.jobs.hardware import choose_device, processor
 from cellgauge.jobs.records import read_record
+from cellgauge.jobs.resume import Progress, resumable
 from cellgauge.methods.contract import Context
 from cellgauge.methods.registry import find_method
 from cellgauge.methods.runner import run_method
@@ -21,7 +23,14 @@ ENVIRONMENT_FOLDER = "prefix"
 
 
 def run(
-    name: str, variant: Mapping[str, Any], seed: int, inputs: Mapping[str, str], folder: str, gpus: int, threads: int
+    name: str,
+    variant: Mapping[str, Any],
+    seed: int,
+    inputs: Mapping[str, str],
+    folder: str,
+    gpus: int,
+    threads: int,
+    progress: Progress,
 ) -> dict[str, Any]:
     """`inputs` has `problem` and, where the method is to have them, `labels`, `base`, `environment` and `truth`."""
     if "environment" in inputs:
@@ -34,9 +43,14 @@ def run(
             raise SkipError("this experiment has no true counts")
     base = Path(inputs["base"]) if "base" in inputs else None
 
-    device, gpu = choose_device(gpus)
-    context = Context(seed=seed, folder=Path(folder), device=device, threads=threads, base=base)
-    facts = run_method(method, problem, labels, context, Path(folder, OUTPUT_FILE))
+    with own_gpu(gpus):
+        device, gpu = choose_device(gpus)
+        context = Context(seed=seed, folder=Path(folder), device=device, threads=threads, base=base)
+        with resumable(progress, [variant, device]) as kept:
+            facts = run_method(method, problem, labels, context, Path(folder, OUTPUT_FILE))
+    if kept.resumed_seconds:
+        facts["seconds"] += kept.resumed_seconds
+        facts["notes"]["resumed_after_seconds"] = round(kept.resumed_seconds, 1)
     if base:
         facts["seconds"] += read_record(base)["seconds"]
     if "output" in variant:

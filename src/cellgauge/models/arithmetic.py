@@ -14,7 +14,7 @@ def fast_float32() -> Iterator[None]:
     processors oneDNN multiplies twice as fast as torch's default. Torch takes that route only when it is allowed to
     round to bfloat16, but oneDNN does not round unless the processor has AMX.
     """
-    products = torch.backends.mkldnn.matmul
+    products = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     before = products.fp32_precision
     if torch.cpu._is_avx512_bf16_supported() and not torch.cpu._is_amx_tile_supported():
         products.fp32_precision = "bf16"

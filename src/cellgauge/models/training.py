@@ -1,12 +1,13 @@
 """What every training loop here shares: seeding, precision, the optimiser, and the loop itself."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
 import numpy as np
 import torch
 
+from cellgauge.models.checkpoints import Checkpoint, Part, checkpoints
 from cellgauge.models.progress import watcher
 
 Precision = Literal["auto", "bfloat16", "float32"]
@@ -45,18 +46,25 @@ def adam(
     return torch.optim.Adam(tensors, lr=rate, betas=betas, fused=True, capturable=tensors[0].is_cuda)
 
 
-def repeat(step: Callable[[], torch.Tensor], count: int, device: torch.device) -> np.ndarray:
+def repeat(
+    step: Callable[[], torch.Tensor], count: int, device: torch.device, parts: Sequence[Part] = ()
+) -> np.ndarray:
     """Call `step` `count` times, and return the vectors of losses it gives, one row a step.
 
     On CUDA the step is captured once and replayed. It must therefore keep its shapes, draw from torch's global
     generator, keep any counter in a tensor on the device, and never read a value back to the host.
+
+    Given all the `parts` that a step changes, the loop can be resumed from the run's `checkpoints`.
     """
-    steps = stepping(step, device)
-    losses = []
-    for done, loss in zip(watcher.get()(range(1, count + 1)), steps, strict=False):
+    run = checkpoints.get()
+    checkpoint = Checkpoint(run, parts, device) if run and parts else None
+    losses = checkpoint.resume() if checkpoint else []
+    for done, loss in zip(watcher.get()(range(len(losses) + 1, count + 1)), stepping(step, device), strict=False):
         losses.append(loss.detach().to(torch.float32, copy=True))
         if (done % STEPS_BETWEEN_CHECKS == 0 or done == count) and not losses[-1].isfinite().all():
             raise FloatingPointError(f"the training loss was not finite by step {done} of {count}")
+        if checkpoint:
+            checkpoint.save_if_due(losses)
     return torch.stack(losses).cpu().numpy()
 
 

@@ -21,6 +21,10 @@ class Demands:
     def limits(self) -> dict[str, Any]:
         return {"mem_mb": self.memory_mb, "runtime": self.minutes, "retries_left": self.retries_left}
 
+    def run_limits(self) -> dict[str, Any]:
+        """The interval is a resource and not a param, so that changing it reruns nothing."""
+        return self.limits() | {"checkpoint_seconds": self.preset.config["limits"]["checkpoint_seconds"]}
+
     def memory_mb(self, wildcards: Wildcards, attempt: int) -> int:
         experiment = self.preset.experiments.get(wildcards.get("experiment"))
         cells, genes = dataset_size(self.preset.datasets[experiment.dataset if experiment else wildcards.dataset])

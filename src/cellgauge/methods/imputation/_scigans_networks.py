@@ -74,6 +74,7 @@ class EnlargeConvolvePool(nn.Module):
         windows = nn.functional.conv2d(maps, kernels.flatten(0, 2).transpose(1, 2), padding=1)
         windows = windows.permute(0, 2, 3, 1).unflatten(3, (3, 3, -1))
         pooled = _larger_of_pairs(_larger_of_pairs(windows, 3), 4)
+        assert self.convolution.bias is not None
         return (pooled.transpose(2, 3).flatten(3, 4).flatten(1, 2) + self.convolution.bias).permute(0, 3, 1, 2)
 
 

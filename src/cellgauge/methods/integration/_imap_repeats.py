@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 from unittest import mock
 
 import torch
@@ -37,19 +38,15 @@ def _encode_once(self: stage1.Encoder, cells: torch.Tensor) -> torch.Tensor:
     """A step encodes the same cells three times, and each pass also moves the running statistics."""
     if cells.requires_grad or not self.training:
         return self.encoder(cells)
-    averages = [
-        (average.data, 1 - layer.momentum)
-        for layer in self.encoder
-        if isinstance(layer, nn.BatchNorm1d)
-        for average in (layer.running_mean, layer.running_var)
-    ]
+    averages = [average.data for name, average in self.named_buffers() if "running_" in name]
+    kept = 1 - self.encoder[1].momentum
     if cells is getattr(self, "cells", None):
-        for (average, kept), gain in zip(averages, self.gains, strict=True):
+        for average, gain in zip(averages, self.gains, strict=True):
             average.mul_(kept).add_(gain)
     else:
-        remainders = [average * kept for average, kept in averages]
+        remainders = [average * kept for average in averages]
         self.cells, self.codes = cells, self.encoder(cells)
-        self.gains = [average - remainder for (average, _), remainder in zip(averages, remainders, strict=True)]
+        self.gains = [average - remainder for average, remainder in zip(averages, remainders, strict=True)]
     return self.codes
 
 
@@ -59,6 +56,6 @@ def _decode_each_batch_once(self: stage1.Decoder, codes: torch.Tensor, batches: 
     return self.relu(self.decoder(torch.cat([codes, batches], dim=1)) + batches @ offsets)
 
 
-def _detach_for_critic(module: nn.Module, inputs: tuple[torch.Tensor, ...], output: torch.Tensor) -> torch.Tensor:
+def _detach_for_critic(module: nn.Module, inputs: tuple[torch.Tensor, ...], output: torch.Tensor) -> Any:
     """The critic's step also finds the generator's gradients, unused. Only the generator's own step marks its input."""
     return output.detach() if type(module).__name__ == "Generator" and not inputs[0].requires_grad else output

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 import torch
 
+from cellgauge.models.checkpoints import Part
 from cellgauge.models.imaae.networks import Autoencoder, make_critic
 from cellgauge.models.imaae.schedules import BETAS, CRITIC_UPDATES, Schedule
 from cellgauge.models.training import Precision, adam, mixed_precision, repeat
@@ -45,7 +46,8 @@ class Trainer:
     def train(self) -> dict[str, np.ndarray]:
         """Run the schedule, and return each loss's value at every step."""
         self.network.train()
-        curves = repeat(self._step, self.schedule.steps, self.device)
+        parts: list[Part] = [self.network, self.critic, self.optimiser, self.critic_optimiser, self.steps_left]
+        curves = repeat(self._step, self.schedule.steps, self.device, parts)
         self.network.eval().zero_grad()
         return dict(zip(LOSS_NAMES[self.adversary], curves.T, strict=True))
 

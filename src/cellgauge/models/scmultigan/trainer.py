@@ -3,7 +3,7 @@
 Each step keeps to the rules of `training.repeat`: the cells and their order are on the device, and shapes are fixed.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ import torch
 from torch import nn
 from torch.nn.functional import mse_loss
 
+from cellgauge.models.checkpoints import Part
 from cellgauge.models.scmultigan.networks import MASK_STRETCH, MASK_TEMPERATURE, Networks
 from cellgauge.models.scmultigan.recipe import NOISE_SIZE, Recipe
 from cellgauge.models.training import Precision, adam, mixed_precision, repeat
@@ -33,9 +34,10 @@ class Batch:
 class Learner:
     """Networks under one optimiser. A loss moves these alone, and no gradient is taken for any other weight."""
 
-    def __init__(self, networks: Iterable[nn.Module], rate: float, betas: tuple[float, float]) -> None:
+    def __init__(self, networks: Sequence[nn.Module], rate: float, betas: tuple[float, float]) -> None:
         self.weights = [weight for network in networks for weight in network.parameters()]
         self.optimiser = adam(self.weights, rate, betas)
+        self.parts: list[Part] = [*networks, self.optimiser]
 
     def descend(self, loss: torch.Tensor) -> None:
         loss.backward(inputs=self.weights)
@@ -65,7 +67,7 @@ class Trainer:
         data_critic, mask_critic = self._new(self.networks.critic, self.networks.critic)
         generators = Learner([data_generator, mask_generator], self.recipe.generator_rate, FIRST_STAGE_BETAS)
         critics = Learner([data_critic, mask_critic], self.recipe.generator_rate, FIRST_STAGE_BETAS)
-        batches = self._batches()
+        batches, position = self._batches()
 
         def step() -> torch.Tensor:
             for batch, last in batches():
@@ -87,14 +89,15 @@ class Trainer:
             generators.descend(data_loss + mask_loss)
             return torch.stack([data_loss, mask_loss, data_critic_loss, mask_critic_loss])
 
-        return data_generator, self._run(step, "data generator", "mask generator", "data critic", "mask critic")
+        parts = [*generators.parts, *critics.parts, position]
+        return data_generator, self._run(step, parts, "data generator", "mask generator", "data critic", "mask critic")
 
     def train_imputer(self, data_generator: nn.Module) -> tuple[nn.Module, Curves]:
         """Stage 2: observed cells with their zeros filled should pass for the frozen generator's cells."""
         imputer, critic = self._new(self.networks.imputer, self.networks.critic)
         imputing = Learner([imputer], self.recipe.imputer_rate, SECOND_STAGE_BETAS)
         judging = Learner([critic], self.recipe.imputer_rate, SECOND_STAGE_BETAS)
-        batches = self._batches()
+        batches, position = self._batches()
 
         def step() -> torch.Tensor:
             for batch, last in batches():
@@ -114,18 +117,19 @@ class Trainer:
             imputing.descend(loss)
             return torch.stack([loss, judging_loss])
 
-        return imputer, self._run(step, "imputer", "imputer critic")
+        parts = [*imputing.parts, *judging.parts, data_generator, position]
+        return imputer, self._run(step, parts, "imputer", "imputer critic")
 
     def _new(self, *builders: Callable[[], nn.Module]) -> list[nn.Module]:
         with self.values.device:
             return [build() for build in builders]
 
-    def _run(self, step: Callable[[], torch.Tensor], *names: str) -> Curves:
-        losses = repeat(step, self.recipe.steps(len(self.values)), self.values.device)
+    def _run(self, step: Callable[[], torch.Tensor], parts: Sequence[Part], *names: str) -> Curves:
+        losses = repeat(step, self.recipe.steps(len(self.values)), self.values.device, parts)
         return dict(zip(names, losses.T, strict=True))
 
-    def _batches(self) -> Callable[[], Iterator[tuple[Batch, bool]]]:
-        """Shuffle a whole stage beforehand. Each call then gives one step's batches, and says which is the last."""
+    def _batches(self) -> tuple[Callable[[], Iterator[tuple[Batch, bool]]], torch.Tensor]:
+        """Shuffle a whole stage. Each call gives one step's batches, marks the last, and moves the position on."""
         cells, device = len(self.values), self.values.device
         shape = (self.recipe.steps(cells), self.recipe.critic_steps, self.recipe.batch_size)
         draws = shape[0] * shape[1] * shape[2]
@@ -139,7 +143,7 @@ class Trainer:
                 values = self.values.index_select(0, rows)
                 yield Batch(values, values.sign(), self.labels.index_select(0, rows)), number == len(chosen)
 
-        return batches
+        return batches, position
 
     def _hide_some(self, mask: torch.Tensor) -> torch.Tensor:
         if not self.recipe.hidden_share:
