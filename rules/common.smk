@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 
 from cellgauge.errors import InputError
 from cellgauge.jobs.summary import failure_summary
@@ -16,7 +17,7 @@ from cellgauge.reporting.measures import check_claims
 
 try:
     settings = checked_config(config, workflow.overwrite_configfiles, Path(workflow.basedir, "config", "schemas"))
-    preset = Preset(settings)
+    preset = Preset(settings, conda=DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
     check_claims(settings["claims"])
 except InputError as error:
     raise WorkflowError(str(error)) from None
@@ -48,7 +49,7 @@ onstart:
     # Snakemake's limit on submissions leaves a timer ticking for each finished job, which soon costs a core.
     if workflow.local_exec:
         workflow.scheduler.job_rate_limiter = None
-    if notice := installation_notice(preset.methods.values()):
+    if not preset.conda and (notice := installation_notice(preset.methods.values())):
         logger.warning(notice)
 
 

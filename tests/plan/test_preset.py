@@ -81,3 +81,10 @@ def test_slow_methods_run_only_when_asked(slow, expected):
 def test_mistakes_are_named(changes, message):
     with pytest.raises(InputError, match=message):
         preset(**changes)
+
+
+def test_a_package_that_is_missing_here_is_run_all_the_same_under_conda(monkeypatch):
+    monkeypatch.setattr("cellgauge.plan.runs.find_spec", lambda name: None)
+    here = preset(**mine(methods=["scanorama"], seeds=[0]))
+    assert [run.skipped[:26] for run in here.runs] == ["scanorama is not installed"]
+    assert [run.skipped for run in Preset(here.config, conda=True).runs] == [""]

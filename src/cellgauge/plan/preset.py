@@ -28,8 +28,8 @@ STAGES = {
 class Preset:
     """Building one checks every name and setting in the chosen experiments."""
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
-        self.config = config
+    def __init__(self, config: Mapping[str, Any], *, conda: bool = False) -> None:
+        self.config, self.conda = config, conda
         self.results = f"results/{config['preset']}"
         self.experiments = {experiment.name: experiment for experiment in chosen_experiments(config)}
         self.datasets: dict[str, Mapping[str, Any]] = {}
@@ -79,4 +79,4 @@ class Preset:
                 self.methods[base] = find_method(base, self.config["variants"])
         for scorer, options in experiment.scorers.items():
             find_scorer(experiment.task, scorer, options)
-        self.runs += planned_runs(experiment, self.methods, self.config)
+        self.runs += planned_runs(experiment, self.methods, self.config, conda=self.conda)

@@ -25,7 +25,10 @@ class Run(NamedTuple):
     skipped: str = ""
 
 
-def planned_runs(experiment: Experiment, methods: Mapping[str, Configured], config: Mapping[str, Any]) -> Iterator[Run]:
+def planned_runs(
+    experiment: Experiment, methods: Mapping[str, Configured], config: Mapping[str, Any], *, conda: bool
+) -> Iterator[Run]:
+    """With `conda`, jobs run in an environment that has every package, whatever this one has."""
     slow = config["slow"]
     for method in (methods[name] for name in experiment.methods):
         if method.declared.task != experiment.task:
@@ -36,8 +39,9 @@ def planned_runs(experiment: Experiment, methods: Mapping[str, Configured], conf
         once = once or (method.slow and slow != "everywhere")
         seeds = experiment.seeds[:1] if once else experiment.seeds
         for labels in ["none"] if method.declared.labels == "unused" else experiment.protocols:
+            reason = _why_not(experiment, method, labels, slow) or ("" if conda else _not_installed(method))
             for seed in seeds:
-                yield Run(experiment.name, method.name, labels, seed, _why_not(experiment, method, labels, slow))
+                yield Run(experiment.name, method.name, labels, seed, reason)
 
 
 def installation_notice(methods: Iterable[Configured]) -> str:
@@ -58,6 +62,9 @@ def _why_not(experiment: Experiment, method: Configured, labels: str, slow: bool
             return f"slow on a CPU: {ONE_PROBLEM}; --config slow=everywhere runs it here"
         if not slow:
             return "slow on a CPU; --config slow=true runs it"
-    if missing := missing_packages(method):
-        return f"{', '.join(missing)} is not installed. {INSTALL_COMPARATORS}"
     return ""
+
+
+def _not_installed(method: Configured) -> str:
+    missing = missing_packages(method)
+    return f"{', '.join(missing)} is not installed. {INSTALL_COMPARATORS}" if missing else ""
