@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -19,18 +20,22 @@ class Project:
 
     folder: Path
 
-    def snakemake(self, *arguments, config=None, check=True):
+    def start(self, *arguments, config=None, **variables):
+        """Snakemake, running in a session of its own."""
         files = ["tiny.yaml"]
         if config:
             (self.folder / "change.yaml").write_text(yaml.safe_dump({"preset": "tiny", **config}))
             files.append("change.yaml")
         command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2", "--configfile", *files]
-        environment = os.environ | {"PYTHONPATH": str(self.folder / "src")}
-        done = subprocess.run(
-            command, cwd=self.folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
-        assert (done.returncode == 0) == check, done.stdout
-        return done.stdout
+        environment = os.environ | {"PYTHONPATH": str(self.folder / "src")} | variables
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen(command, cwd=self.folder, env=environment, start_new_session=True, **output)
+
+    def snakemake(self, *arguments, check=True, **options):
+        process = self.start(*arguments, **options)
+        printed = process.communicate()[0]
+        assert (process.returncode == 0) == check, printed
+        return printed
 
     def pending(self, *arguments, config=None):
         """The stage folders that a call would write, such as `runs/mixing/imaae/hidden.0`."""
@@ -40,6 +45,12 @@ class Project:
 
     def table(self, name):
         return pd.read_csv(self.folder / f"results/tiny/tables/{name}.tsv", sep="\t")
+
+    def score_lines(self, preset):
+        return (self.folder / f"results/{preset}/tables/scores.tsv").read_text().splitlines()
+
+    def provenance(self, preset):
+        return json.loads((self.folder / f"results/{preset}/tables/provenance.json").read_text())
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import os
 from contextlib import contextmanager
 
 import pytest
+import yaml
 
 IMAAE = {"runs/mixing/imaae/hidden.0", "runs/mixing/broken/hidden.0"}
 FILLING = {"runs/filling/gene-mean/none.0", "runs/filling/scmultigan/none.0"}
@@ -55,10 +56,34 @@ def test_changing_the_config(finished, config, expected):
     assert runs(finished.pending(config=config)) == expected
 
 
+def test_adding_a_dataset_runs_its_own_jobs_and_the_summaries(finished):
+    added = {"task": "imputation", "dataset": "cidr", "methods": ["raw"], "protocols": ["none"]}
+    pending = finished.pending(config={"run": ["mixing", "filling", "offline", "more"], "experiments": {"more": added}})
+    stages = {path for path in pending if not path.startswith(("tables/", "figures/", "report"))}
+    assert stages == {"datasets/cidr", "problems/more", "truths/more", "runs/more/raw/none.0", "scores/more/raw/none.0"}
+
+
+def test_reordering_the_config_reruns_nothing(finished):
+    path = finished.folder / "tiny.yaml"
+    reordered = yaml.safe_dump(yaml.safe_load(path.read_text()), sort_keys=True)
+    with edited(path, b""):
+        path.write_text(reordered)
+        assert finished.pending() == set()
+
+
+def test_editing_a_script_reruns_its_rule_and_trains_nothing(finished):
+    with edited(finished.folder / "scripts/score.py", b"# changed\n"):
+        pending = finished.pending()
+    assert "scores/mixing/imaae/hidden.0" in pending
+    assert runs(pending) == set()
+
+
 def test_retry_runs_the_failures_again_and_nothing_else(restored):
     assert runs(restored.pending(config={"retry": True})) == {"runs/mixing/broken/hidden.0", "runs/offline/raw/none.0"}
 
 
-@pytest.mark.parametrize("config", [{"gpu": False}, {"limits": {"minutes": 5}}, {"mirror": "elsewhere"}])
+@pytest.mark.parametrize(
+    "config", [{"gpu": False}, {"limits": {"minutes": 5, "checkpoint_seconds": 9}}, {"mirror": "elsewhere"}]
+)
 def test_changing_where_jobs_run_reruns_nothing(finished, config):
     assert finished.pending(config=config) == set()
