@@ -96,7 +96,6 @@ experiments:
     remove: {3p: [B]}
     methods: [uncorrected, imaae-to-3p, mnn, combat, imap, label-mean]
     scorers: {paper: {}, removed_type: {celltype: B, batch: 3p}}
-    slow: true
   pancreas_subset:
     task: integration
     dataset: pancreas_five_technologies
@@ -154,10 +153,11 @@ experiments:
     protocols: *every_protocol
     scorers: {accuracy: {}, sc3: {}}
     seeds: [0, 1]
-    slow: true
-  splatter_few_genes: # Few enough genes for the published networks on a CPU, with as many steps as on all of them.
+    slow: [autoimpute, scmultigan-published]
+  splatter_few_genes: # Small enough for the published networks on a CPU.
     task: imputation
     dataset: splatter
+    cells: 300
     random_genes: 256
     methods: [raw, scmultigan, scmultigan-published, gene-mean, label-fill]
     scorers: {accuracy: {}, sc3: {}}
@@ -169,6 +169,7 @@ experiments:
     sweep: {mask_entries: [0.1, 0.3, 0.5, 0.7, 0.9]}
     scorers: {accuracy: {}}
     seeds: [0, 1]
+    slow: [scigans]
   visium_masked:
     task: imputation
     dataset: visium
@@ -210,7 +211,6 @@ experiments:
     protocols: *every_protocol
     layouts: [umap]
     seeds: [0, 1]
-    slow: true
   breast_cancer: {task: imputation, dataset: breast_cancer, layouts: [umap], seeds: [0, 1], slow: true}
   melanoma: {task: imputation, dataset: melanoma, layouts: [umap]}
 

@@ -133,5 +133,7 @@ $defs:
         additionalProperties: {type: [object, "null"]}
       layouts: {type: array, items: {enum: [umap, tsne, umap_code]}, uniqueItems: true}
       seeds: {$ref: "#/$defs/seeds"}
-      slow: {description: Slow methods run here under slow=true; in a sweep on its first value., type: boolean}
+      slow:
+        description: All slow methods, or those listed, run here under slow=true; in a sweep on its first value.
+        oneOf: [{type: boolean}, {type: array, items: {type: string}}]
       timed: {description: "Each run takes every core, so that its time means something.", type: boolean}

@@ -27,7 +27,7 @@ class Experiment:
     scorers: Mapping[str, Mapping[str, Any]]
     layouts: Sequence[str]
     bulk: str | None = None
-    slow: bool = False
+    slow: bool | Sequence[str] = False
     timed: bool = False
 
 
@@ -44,7 +44,7 @@ def chosen_experiments(config: Mapping[str, Any]) -> Iterator[Experiment]:
             yield _experiment(name, "", entry)
         for key, values in sweep.items():
             for value in values:
-                slow = entry.get("slow", False) and value == values[0]
+                slow = value == values[0] and entry.get("slow", False)
                 yield _experiment(f"{name}-{value}", str(value), {**entry, key: value, "slow": slow})
 
 

@@ -58,7 +58,8 @@ def _why_not(experiment: Experiment, method: Configured, labels: str, slow: bool
         return "the method needs labels"
     if method.slow and slow != "everywhere":
         first_mode = method.declared.labels == "unused" or labels == experiment.protocols[0]
-        if not (experiment.slow and first_mode):
+        chosen = experiment.slow if isinstance(experiment.slow, bool) else method.name in experiment.slow
+        if not (chosen and first_mode):
             return f"slow on a CPU: {ONE_PROBLEM}; --config slow=everywhere runs it here"
         if not slow:
             return "slow on a CPU; --config slow=true runs it"
