@@ -154,7 +154,7 @@ experiments:
     scorers: {accuracy: {}, sc3: {}}
     seeds: [0, 1]
     slow: [autoimpute, scmultigan-published]
-  splatter_few_genes: # Small enough for the published networks on a CPU.
+  splatter_networks: # Small enough for the published networks on a CPU.
     task: imputation
     dataset: splatter
     cells: 300

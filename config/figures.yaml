@@ -301,7 +301,7 @@ figures:
       - {kind: losses, experiments: [pancreas], title: IMAAE, labels: [all], methods: [imaae, imaae-published]}
       - {kind: losses, experiments: [splatter], title: scMultiGAN, methods: [scmultigan]}
       - kind: losses
-        experiments: [splatter_few_genes]
+        experiments: [splatter_networks]
         title: scMultiGAN's published networks
         labels: [all]
         methods: [scmultigan-published]

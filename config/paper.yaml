@@ -13,7 +13,7 @@ run:
   - pancreas_code
   - integration_time
   - splatter
-  - splatter_few_genes
+  - splatter_networks
   - cellbench_masked
   - visium_masked
   - cellbench_bulk
@@ -49,6 +49,7 @@ variants:
   autoencoder-alone: *published
   gan-alone: *published
   imaae: {method: imaae, settings: {schedule: published}, departures: published}
+  scmultigan-compact: {method: scmultigan}
   scmultigan: {method: scmultigan, settings: {networks: published}, departures: published}
 
 experiments:
@@ -65,6 +66,10 @@ experiments:
   pbmc_subset3: *pbmc
   integration_time:
     sweep: {cells: [1000, 2000, 4000, 8000, 14865]}
+  splatter_networks: # With a GPU, the two sets of networks are compared on every gene.
+    cells: null
+    random_genes: null
+    methods: [raw, scmultigan-compact, scmultigan-published, gene-mean, label-fill]
   splatter: &three_seeds {seeds: [0, 1, 2]}
   cidr: *three_seeds
   cidr_paper: *three_seeds

@@ -14,7 +14,7 @@ run:
   - pancreas_code
   - integration_time
   - splatter
-  - splatter_few_genes
+  - splatter_networks
   - cellbench_masked
   - visium_masked
   - cellbench_bulk

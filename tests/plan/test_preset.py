@@ -93,3 +93,5 @@ def test_a_package_that_is_missing_here_is_run_all_the_same_under_conda(monkeypa
 def test_an_experiment_may_name_the_slow_methods_that_it_runs():
     entry = {"task": "imputation", "methods": ["autoimpute", "scigans"], "protocols": ["none"], "slow": ["scigans"]}
     assert [run.method for run in preset(slow=True, **mine(**entry)).runs if not run.skipped] == ["scigans"]
+    with pytest.raises(InputError, match="scigan'"):
+        preset(**mine(**entry | {"slow": ["scigan"]}))

@@ -46,7 +46,7 @@ def run(
     with own_gpu(gpus):
         device, gpu = choose_device(gpus)
         context = Context(seed=seed, folder=Path(folder), device=device, threads=threads, base=base)
-        with resumable(progress, [variant, device]) as kept:
+        with resumable(progress, [variant, gpu or processor(), threads]) as kept:
             facts = run_method(method, problem, labels, context, Path(folder, OUTPUT_FILE))
     if kept.resumed_seconds:
         facts["seconds"] += kept.resumed_seconds

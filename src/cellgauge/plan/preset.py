@@ -77,6 +77,8 @@ class Preset:
                 raise InputError(f"the conda environment of method {name!r}, {conda}, does not exist")
             if base := self.methods[name].declared.builds_on:
                 self.methods[base] = find_method(base, self.config["variants"])
+        for name in () if isinstance(experiment.slow, bool) else experiment.slow:
+            find_method(name, self.config["variants"])
         for scorer, options in experiment.scorers.items():
             find_scorer(experiment.task, scorer, options)
         self.runs += planned_runs(experiment, self.methods, self.config, conda=self.conda)

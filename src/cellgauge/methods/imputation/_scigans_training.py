@@ -60,7 +60,7 @@ def generate_cells(
     genes = scaled.shape[1]
     images = torch.from_numpy(np.pad(scaled, ((0, 0), (0, side**2 - genes)))).to(device)
     one_hot = torch.eye(int(classes.max()) + 1, device=device)
-    with seeded(seed, device), fast_float32(), torch.backends.cudnn.flags(enabled=True, deterministic=True):
+    with seeded(seed, device), fast_float32(device), torch.backends.cudnn.flags(enabled=True, deterministic=True):
         game = Game(side, len(one_hot), device)
         curves = fit(game, images, one_hot[torch.from_numpy(classes).to(device)], epochs)
         with torch.no_grad():

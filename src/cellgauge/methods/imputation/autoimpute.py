@@ -44,7 +44,7 @@ def run(problem: Problem, context: Context, *, steps: int = 7000, cpu_hours: flo
     with seeded(context.seed, device):
         network = Autoencoder(len(genes), device)
     cells = torch.from_numpy(np.ascontiguousarray(logs)).to(device)
-    with fast_float32():
+    with fast_float32(device):
         errors = fit(network, cells, steps)
     # Nothing bounds the network where the data are zero, and a power of 2 would overflow there.
     counts = (np.exp2(network.reconstruct(cells).cpu().numpy().clip(0, logs.max())) - 1) * factors[:, None]

@@ -25,14 +25,14 @@ def quiet() -> Iterator[io.StringIO]:
 
 
 @contextmanager
-def fast_kernels() -> Iterator[None]:
+def fast_kernels(context: Context) -> Iterator[None]:
     """The same float32 arithmetic through torch's faster routes: oneDNN's products, and Adam in one pass."""
     import torch
 
     from cellgauge.models.arithmetic import fast_float32
 
     fused = partialmethod(torch.optim.Adam.__init__, fused=True)
-    with fast_float32(), mock.patch.object(torch.optim.Adam, "__init__", fused):
+    with fast_float32(torch.device(context.device)), mock.patch.object(torch.optim.Adam, "__init__", fused):
         yield
 
 

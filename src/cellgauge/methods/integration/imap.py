@@ -42,7 +42,7 @@ def run(
     `precision` is that of the autoencoder's training, which serves only to pair cells. The GAN is always float32.
     """
     require_positive(autoencoder_epochs=autoencoder_epochs, gan_epochs=gan_epochs, epoch_draws=epoch_draws)
-    with quiet() as printed, fast_kernels(), ExitStack() as shims:
+    with quiet() as printed, fast_kernels(context), ExitStack() as shims:
         import torch
         from imap import stage1, stage2
 

@@ -38,7 +38,7 @@ def run(problem: Problem, context: Context, *, steps: int = 30_000) -> Output:
     largest = np.bincount(problem.batches).argmax(axis=0, keepdims=True)
     with (
         quiet(),
-        fast_kernels(),
+        fast_kernels(context),
         only_given_device(context),
         tempfile.TemporaryDirectory(dir=context.folder) as checkpoints,
         _shims() as losses,

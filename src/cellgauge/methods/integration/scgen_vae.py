@@ -21,7 +21,7 @@ METHOD = Method(
 
 def run(problem: Problem, context: Context, *, epochs: int = 100, patience: int = 25, batch_size: int = 32) -> Output:
     require_positive(epochs=epochs, patience=patience, batch_size=batch_size)
-    with quiet(), fast_kernels():
+    with quiet(), fast_kernels(context):
         model_class = _scgen.model_class()
         _scvi_tools.seed(context)
         cells = annotated(problem.matrix)

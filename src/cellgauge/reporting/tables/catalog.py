@@ -46,7 +46,7 @@ TABLES = {
     ),
     "scmultigan_networks": Layout(
         "scMultiGAN: the published networks against the compact ones",
-        ("splatter_few_genes",),
+        ("splatter_networks",),
         ("mse", "pearson", "sc3_ari", "seconds"),
     ),
     "scmultigan_table_fig04": Layout(
