@@ -211,6 +211,7 @@ experiments:
     protocols: *every_protocol
     layouts: [umap]
     seeds: [0, 1]
+    slow: true
   breast_cancer: {task: imputation, dataset: breast_cancer, layouts: [umap], seeds: [0, 1], slow: true}
   melanoma: {task: imputation, dataset: melanoma, layouts: [umap]}
 
