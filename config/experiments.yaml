@@ -212,7 +212,7 @@ experiments:
     layouts: [umap]
     seeds: [0, 1]
     slow: true
-  breast_cancer: {task: imputation, dataset: breast_cancer, layouts: [umap], seeds: [0, 1], slow: true}
+  breast_cancer: {task: imputation, dataset: breast_cancer, layouts: [umap], seeds: [0, 1], slow: [autoimpute]}
   melanoma: {task: imputation, dataset: melanoma, layouts: [umap]}
 
   # Figure 6: differential expression. Figure 7: pseudotime.

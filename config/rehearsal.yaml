@@ -23,5 +23,6 @@ experiments:
     dataset: pancreas_shaped
     methods: [uncorrected, imaae, imaae-graph]
     protocols: [all]
-    layouts: [umap]
+    scorers: {scib: null, markers: null}
+    layouts: []
   pbmc: {<<: *rehearsed, dataset: pbmc_shaped, methods: [uncorrected, imaae]}

@@ -2,7 +2,7 @@
 one_seed: [imaae-published, scgen, scvi, scanvi]
 variants:
   scmultigan-published: {settings: {cpu_minutes: 60}}
-  scalex: {method: scalex, slow: true} # About 8 minutes a run on one core, whatever the data's size.
+  scalex: {method: scalex, slow: true} # 2 to 4 minutes a run on one core, even on the smallest data.
 run:
   - pancreas
   - pbmc
