@@ -59,7 +59,7 @@ class Recorder(TorchDispatchMode):
 def test_every_step_is_the_same_work_and_reads_nothing_back_as_a_cuda_graph_needs(make_problem, monkeypatch, adversary):
     recorders = [Recorder() for _ in range(BRIEF.steps)]
 
-    def record(step, count, device):
+    def record(step, count, device, parts):
         losses = []
         for recorder in recorders:
             with recorder:

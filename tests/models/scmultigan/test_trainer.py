@@ -80,7 +80,7 @@ class Recorder(TorchDispatchMode):
 def test_a_step_could_be_replayed_as_a_cuda_graph(cells, recipe, monkeypatch):
     stages = []
 
-    def record(step, count, device):
+    def record(step, count, device, parts):
         losses, recorders = step(), [Recorder(), Recorder()]
         for recorder in recorders:
             with recorder:
