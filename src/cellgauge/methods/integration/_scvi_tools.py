@@ -6,7 +6,8 @@ import numpy as np
 
 from cellgauge.errors import InputError
 from cellgauge.methods.contract import Context
-from cellgauge.methods.integration._packages import on_cuda
+from cellgauge.methods.integration._packages import fast_kernels, on_cuda
+from cellgauge.methods.integration._scvi_likelihood import sparse_likelihood
 
 MODEL_FILE = "model.pt"
 
@@ -23,13 +24,14 @@ def train(model: Any, context: Context, **schedule: Any) -> dict[str, np.ndarray
     from lightning.pytorch.plugins.environments import LightningEnvironment
 
     scvi.settings.logging_dir = context.folder
-    model.train(
-        accelerator="gpu" if on_cuda(context) else "cpu",
-        devices=1,
-        enable_progress_bar=False,
-        plugins=[LightningEnvironment()],  # Otherwise Lightning takes a Slurm job for distributed training.
-        **schedule,
-    )
+    with fast_kernels(context), sparse_likelihood(context):
+        model.train(
+            accelerator="gpu" if on_cuda(context) else "cpu",
+            devices=1,
+            enable_progress_bar=False,
+            plugins=[LightningEnvironment()],  # Otherwise Lightning takes a Slurm job for distributed training.
+            **schedule,
+        )
     curves = {"training": "elbo_train", "validation": "elbo_validation"}
     return {name: model.history[key].to_numpy(float).ravel() for name, key in curves.items() if key in model.history}
 

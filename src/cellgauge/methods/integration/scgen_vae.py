@@ -6,7 +6,7 @@
 from cellgauge.methods.contract import Context, Method, Output, Problem
 from cellgauge.methods.integration import _scgen, _scvi_tools
 from cellgauge.methods.integration._annotated import annotated
-from cellgauge.methods.integration._packages import fast_kernels, quiet, require_positive
+from cellgauge.methods.integration._packages import quiet, require_positive
 
 METHOD = Method(
     task="integration",
@@ -21,7 +21,7 @@ METHOD = Method(
 
 def run(problem: Problem, context: Context, *, epochs: int = 100, patience: int = 25, batch_size: int = 32) -> Output:
     require_positive(epochs=epochs, patience=patience, batch_size=batch_size)
-    with quiet(), fast_kernels(context):
+    with quiet():
         model_class = _scgen.model_class()
         _scvi_tools.seed(context)
         cells = annotated(problem.matrix)
