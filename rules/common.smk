@@ -5,6 +5,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from cellgauge.errors import InputError
 from cellgauge.jobs.summary import failure_summary
+from cellgauge.jobs.warm_server import start_server
 from cellgauge.plan.config import checked_config
 from cellgauge.plan.demands import Demands
 from cellgauge.plan.manifest import manifest_of, stage_folders
@@ -49,6 +50,8 @@ onstart:
     # Snakemake's limit on submissions leaves a timer ticking for each finished job, which soon costs a core.
     if workflow.local_exec:
         workflow.scheduler.job_rate_limiter = None
+        if settings["warm"] and not workflow.deployment_settings.deployment_method:
+            start_server(preset.libraries())
     if not preset.conda and (notice := installation_notice(preset.methods.values())):
         logger.warning(notice)
 

@@ -1,3 +1,7 @@
+from cellgauge.jobs.warm import continue_warm
+
+continue_warm(snakemake)
+
 from functools import partial
 
 from cellgauge.jobs.outside import export

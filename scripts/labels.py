@@ -1,3 +1,7 @@
+from cellgauge.jobs.warm import continue_warm
+
+continue_warm(snakemake)
+
 from cellgauge.jobs.problem import write_labels
 from cellgauge.jobs.stage import log_to
 

@@ -1,3 +1,7 @@
+from cellgauge.jobs.warm import continue_warm
+
+continue_warm(snakemake)
+
 import json
 from functools import partial
 

@@ -29,6 +29,9 @@ properties:
   retry:
     description: Start again whatever has failed or timed out.
     type: boolean
+  warm:
+    description: Local jobs of one thread start from a process that has the libraries imported.
+    type: boolean
   limits:
     type: object
     additionalProperties: false

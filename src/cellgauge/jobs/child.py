@@ -42,7 +42,7 @@ def run_in_child(work: Work, seconds: float, memory_mb: float) -> dict[str, Any]
         child.join()
         return _death(child.exitcode or 0)
     finally:
-        _kill_family(watched)
+        kill_family(watched)
         child.join()
 
 
@@ -63,7 +63,7 @@ def _end_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
-    _kill_family(psutil.Process())
+    kill_family(psutil.Process())
 
 
 def _report(work: Work, sender: Connection) -> None:
@@ -85,7 +85,7 @@ def _death(code: int) -> dict[str, Any]:
     return {"status": "failed", "reason": f"killed by {killed.name}", "exhausted": killed is signal.SIGKILL}
 
 
-def _kill_family(head: psutil.Process) -> None:
+def kill_family(head: psutil.Process) -> None:
     with contextlib.suppress(psutil.NoSuchProcess):
         for process in (*head.children(recursive=True), head):
             with contextlib.suppress(psutil.NoSuchProcess):

@@ -1,6 +1,5 @@
 """One method on one problem, with one label mode and one seed."""
 
-import importlib.metadata
 import json
 import math
 from collections.abc import Mapping
@@ -15,6 +14,7 @@ from cellgauge.jobs.gpus import own_gpu
 from cellgauge.jobs.hardware import choose_device, processor
 from cellgauge.jobs.records import read_record
 from cellgauge.jobs.resume import Progress, resumable
+from cellgauge.jobs.versions import versions
 from cellgauge.methods.contract import Context
 from cellgauge.methods.registry import find_method
 from cellgauge.methods.runner import run_method
@@ -68,9 +68,3 @@ def run(
 def read_problem(inputs: Mapping[str, str]) -> tuple[AnnData, list[str] | None]:
     labels = json.loads(Path(inputs["labels"]).read_text()) if "labels" in inputs else None
     return read_h5ad(Path(inputs["problem"], PROBLEM_FILE)), labels
-
-
-def versions(packages: tuple[str, ...]) -> str:
-    providers = importlib.metadata.packages_distributions() if packages else {}
-    names = ["cellgauge", *(providers[package][0] for package in packages)]
-    return ", ".join(f"{name} {importlib.metadata.version(name)}" for name in names)

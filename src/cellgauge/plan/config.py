@@ -13,7 +13,7 @@ from referencing.jsonschema import DRAFT202012
 from cellgauge.errors import InputError
 
 DEMO = "demo"
-SWITCHES = ("slow", "retry", "gpu")
+SWITCHES = ("slow", "retry", "gpu", "warm")
 
 
 def checked_config(config: Mapping[str, Any], given_files: Sequence[Path | str], schemas: Path) -> dict[str, Any]:

@@ -63,6 +63,11 @@ class Preset:
             for seed in experiment.seeds
         ]
 
+    def libraries(self) -> set[str]:
+        """The packages of its methods, and the names of its scorers."""
+        packages = {package for method in self.methods.values() for package in method.declared.packages}
+        return packages.union(*(experiment.scorers for experiment in self.experiments.values()))
+
     def protocols(self, experiment: str, method: str, labels: str) -> list[str]:
         """A method that uses no labels is judged under every protocol; any other, under the one it ran with."""
         unused = self.methods[method].declared.labels == "unused"
