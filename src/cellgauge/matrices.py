@@ -13,6 +13,7 @@ Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
 BLOCK_ENTRIES = 2**24
 COMPONENTS = 50
 FITTED_CELLS = 30_000
+TALL_CELLS, TALL_GENES = 10_000, 3000  # For such a matrix, the covariances are the fastest way to its components.
 
 
 def dense(matrix: Matrix) -> np.ndarray:
@@ -25,6 +26,11 @@ def row_blocks(cells: int, genes: int) -> Iterator[slice]:
     step = max(1, BLOCK_ENTRIES // max(1, genes))
     for start in range(0, cells, step):
         yield slice(start, min(start + step, cells))
+
+
+def small_blocks(cells: int, genes: int) -> Iterator[slice]:
+    """Of about 8 MB, for work with many temporary arrays: these are reused, where larger ones are mapped afresh."""
+    return row_blocks(cells, 8 * genes)
 
 
 def cell_totals(matrix: Matrix) -> np.ndarray:
@@ -42,12 +48,16 @@ def size_factors(counts: Matrix, target: float | None = None) -> np.ndarray:
 
 
 def to_log(counts: Matrix, factors: np.ndarray) -> Matrix:
-    """ln(1 + x / s), with s the cell's size factor. Sparse stays sparse."""
+    """ln(1 + x / s), with s the cell's size factor. Sparse stays sparse, and shares its indices with the counts."""
     if isinstance(counts, np.ndarray):
         return np.log1p(counts / factors[:, None], dtype=np.float32)
-    logged = counts.astype(np.float32, copy=True)
-    logged.data = np.log1p(logged.data / np.repeat(factors, np.diff(logged.indptr)), dtype=np.float32)
-    return logged
+    counts.sort_indices()  # Sorting either matrix later would scramble the other.
+    values, starts = counts.data.astype(np.float32), counts.indptr
+    for rows in row_blocks(*counts.shape):
+        part = values[starts[rows.start] : starts[rows.stop]]
+        lengths = np.diff(starts[rows.start : rows.stop + 1])
+        np.log1p(part / np.repeat(factors[rows], lengths), dtype=np.float32, out=part)
+    return sparse.csr_matrix((values, counts.indices, starts), counts.shape)
 
 
 def to_counts(logged: np.ndarray, factors: np.ndarray) -> np.ndarray:
@@ -55,16 +65,29 @@ def to_counts(logged: np.ndarray, factors: np.ndarray) -> np.ndarray:
     return (np.expm1(logged) * factors[:, None]).astype(np.float32, copy=False)
 
 
-def principal_components(matrix: Matrix, count: int = COMPONENTS) -> np.ndarray:
-    """Scores on the leading components, centred and not scaled. The same matrix always gives the same scores.
+def fitted_sample(matrix: Matrix) -> Matrix:
+    """All cells or, of a large matrix, which may be an HDF5 dataset, an even sample."""
+    return matrix[:: 1 + (matrix.shape[0] - 1) // FITTED_CELLS]
 
-    The components of a large matrix, which may be an HDF5 dataset, are fitted on an even sample of its cells.
+
+def principal_components(matrix: Matrix, count: int = COMPONENTS, weights: np.ndarray | None = None) -> np.ndarray:
+    """Scores on the leading components of the `fitted_sample`, centred, with each gene multiplied by its weight.
+
+    The same matrix always gives the same scores.
     """
     from sklearn.decomposition import PCA
 
-    sample = matrix[:: 1 + (matrix.shape[0] - 1) // FITTED_CELLS]
-    solver = "arpack" if sparse.issparse(sample) else "randomized"
+    sample = fitted_sample(matrix)
+    if weights is not None:
+        sample = sample @ sparse.diags(weights)
+    cells, genes = sample.shape
+    if cells >= TALL_CELLS and genes <= TALL_GENES:
+        sample, solver = dense(sample), "covariance_eigh"
+    else:
+        solver = "arpack" if sparse.issparse(sample) else "randomized"
     model = PCA(max(1, min(count, min(sample.shape) - 1)), svd_solver=solver, random_state=0)
     with np.errstate(invalid="ignore"):  # A constant matrix has no variance to share out.
         model.fit(sample)
-    return np.vstack([model.transform(matrix[rows]) for rows in row_blocks(*matrix.shape)], dtype=np.float32)
+    axes = model.components_.T if weights is None else (model.components_ * weights).T
+    centre = model.mean_.reshape(1, -1) @ model.components_.T
+    return np.vstack([matrix[rows] @ axes - centre for rows in small_blocks(*matrix.shape)], dtype=np.float32)

@@ -24,7 +24,7 @@ from cellgauge.api.progress import showing_progress
 from cellgauge.datasets.user.checking import checked_dataset
 from cellgauge.errors import InputError, SkipError
 from cellgauge.jobs.files import OUTPUT_FILE
-from cellgauge.jobs.run import versions
+from cellgauge.jobs.versions import versions
 from cellgauge.matrices import Matrix, cell_totals, row_blocks, to_log
 from cellgauge.methods.contract import Context
 from cellgauge.methods.registry import Configured, find_method
@@ -75,8 +75,8 @@ class Request:
     def chosen(self) -> Configured:
         return choose_method(self.task, self.method, self.settings, labelled=bool(self.label_key))
 
-    def pose(self, adata: AnnData, source: str) -> tuple[AnnData, list[str]]:
-        """The problem, with every cell, and a label for each."""
+    def pose(self, adata: AnnData, source: str, *, copy: bool = True) -> tuple[AnnData, list[str]]:
+        """The problem, with every cell, and a label for each. `checked_dataset` describes `copy`."""
         guided = self.task == "integration" and self.chosen.declared.labels != "unused"
         dataset = checked_dataset(
             adata,
@@ -85,6 +85,7 @@ class Request:
             source=source,
             scale=self.scale,
             check_labels=self.check_labels and guided,
+            copy=copy,
         )
         problem = self._problem(dataset, source)
         # The input's genes are found again by position, since their names may be repeated.

@@ -18,7 +18,8 @@ SURROUNDINGS_FILE = "surroundings.h5ad"
 
 
 def save_result(request: Request, adata: AnnData, source: str, path: Path) -> None:
-    problem, labels = request.pose(adata, source)
+    """`adata` is as `read` gives it, and is used up."""
+    problem, labels = request.pose(adata, source, copy=False)
     # Beside the output, since a rename is atomic only within one file system.
     with TemporaryDirectory(dir=path.parent, prefix=".cellgauge-") as name:
         folder = Path(name)
@@ -26,9 +27,12 @@ def save_result(request: Request, adata: AnnData, source: str, path: Path) -> No
         around = surroundings(adata, problem)
         around.raw = AnnData(adata.X, var=adata.var)
         around.write_h5ad(folder / SURROUNDINGS_FILE)
-        _require_space(problem, path)
+        cells = around.obs
+        del adata, around
+        copied = (folder / SURROUNDINGS_FILE).stat().st_size
+        _require_space(problem.n_obs * problem.n_vars * BYTES_AN_ENTRY + copied, path)
         account = request.solve(problem, labels, folder)
-        cells = with_findings(around.obs, folder)
+        cells = with_findings(cells, folder)
         with h5py.File(folder / OUTPUT_FILE, "r+") as file, h5py.File(folder / SURROUNDINGS_FILE) as kept:
             embeddings = [f"obsm/{key}" for key in kept["obsm"] if key not in file["obsm"]]
             for key in ("var", "obsp", "uns", "raw", *embeddings):
@@ -58,7 +62,6 @@ def check_parent(path: Path) -> None:
         raise InputError(f"the folder {path.parent} cannot be written to; choose another output")
 
 
-def _require_space(problem: AnnData, path: Path) -> None:
-    needed, free = problem.n_obs * problem.n_vars * BYTES_AN_ENTRY, shutil.disk_usage(path.parent).free
-    if needed > free:
+def _require_space(needed: int, path: Path) -> None:
+    if needed > (free := shutil.disk_usage(path.parent).free):
         raise InputError(f"{path} needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free; choose another disk")

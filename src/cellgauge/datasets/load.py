@@ -53,4 +53,4 @@ def load_dataset(entry: Entry, folder: Path) -> AnnData:
 def _load_own(entry: Entry) -> AnnData:
     reading, checking = ({key: entry[key] for key in keys if key in entry} for keys in (READING_KEYS, CHECKING_KEYS))
     paths = existing_paths(entry["path"])
-    return checked_dataset(read(paths, **reading), source=", ".join(map(str, paths)), **checking)
+    return checked_dataset(read(paths, **reading), copy=False, source=", ".join(map(str, paths)), **checking)

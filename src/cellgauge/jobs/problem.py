@@ -10,6 +10,7 @@ from anndata import read_h5ad
 from cellgauge.jobs.details import write_detail
 from cellgauge.jobs.files import DATASET_FILE, PROBLEM_FILE, TRUTH_FILE
 from cellgauge.jobs.records import read_record
+from cellgauge.matrices import principal_components, to_log
 from cellgauge.problems.labels import labelling
 from cellgauge.problems.prepare import Recipe, prepare
 
@@ -19,6 +20,8 @@ def write_problem(
 ) -> dict[str, Any]:
     samples = read_h5ad(Path(bulk, DATASET_FILE)) if bulk else None
     problem, truth = prepare(read_h5ad(Path(dataset, DATASET_FILE)), Recipe(**recipe), samples)
+    if recipe["task"] == "integration":
+        problem.obsm["X_pca"] = principal_components(to_log(problem.X, problem.obs["size_factor"].to_numpy()))
     problem.write_h5ad(Path(problem_folder, PROBLEM_FILE))
     truth.write_h5ad(Path(truth_folder, TRUTH_FILE))
     composition = truth.obs.groupby(["batch", "celltype"], observed=True).size().reset_index(name="cells")

@@ -8,7 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from cellgauge.errors import InputError
-from cellgauge.matrices import principal_components, size_factors, to_log
+from cellgauge.matrices import size_factors, to_log
 from cellgauge.problems import preprocess, scenarios, withhold
 from cellgauge.problems.labels import true_labels
 
@@ -37,15 +37,16 @@ def prepare(dataset: AnnData, recipe: Recipe, bulk: AnnData | None = None) -> tu
     cell_rng, gene_rng, withhold_rng, rank_rng = np.random.default_rng(recipe.draw).spawn(4)
     present = _in_scenario(dataset.obs, recipe)
     cells = np.flatnonzero(present)[scenarios.subsample(present.sum(), recipe.cells, cell_rng)]
-    data = dataset[cells, scenarios.subsample(dataset.n_vars, recipe.random_genes, gene_rng)].copy()
+    data = _part(dataset, cells, scenarios.subsample(dataset.n_vars, recipe.random_genes, gene_rng))
 
     # Withholding comes first, so that the filters, size factors and gene selection see only what the method will.
     _withhold(data, recipe, withhold_rng)
-    data = data[preprocess.filter_cells_and_genes(data.X, recipe.min_genes, recipe.min_cells)].copy()
+    data = _part(data, *preprocess.filter_cells_and_genes(data.X, recipe.min_genes, recipe.min_cells))
     total = preprocess.INTEGRATION_TOTAL if recipe.task == "integration" else None
     factors, counted_genes = size_factors(data.X, total), data.var_names
     if recipe.variable_genes:
-        data = data[:, preprocess.variable_genes(data.X, data.obs["batch"].to_numpy(), recipe.variable_genes)].copy()
+        chosen = preprocess.variable_genes(data.X, data.obs["batch"].to_numpy(), recipe.variable_genes)
+        data = _part(data, np.arange(data.n_obs), chosen)
 
     truth = AnnData(data.layers.pop("truth", None), obs=data.obs, var=data.var, uns=data.uns, layers=data.layers)
     truth.obs["rank"] = rank_rng.permutation(data.n_obs) / data.n_obs
@@ -61,9 +62,14 @@ def prepare(dataset: AnnData, recipe: Recipe, bulk: AnnData | None = None) -> tu
 
     obs = data.obs[["batch"]].assign(size_factor=factors, training=truth.obs["rank"] < recipe.train_on)
     problem = AnnData(data.X, obs=obs, var=data.var[[]], uns={"type_count": data.obs["celltype"].nunique()})
-    if recipe.task == "integration":
-        problem.obsm["X_pca"] = principal_components(to_log(data.X, factors))
     return problem, truth
+
+
+def _part(data: AnnData, cells: np.ndarray, genes: np.ndarray) -> AnnData:
+    """These ascending cells and genes. If they are all, the matrices are shared, and must not be changed in place."""
+    if (len(cells), len(genes)) != data.shape:
+        return data[cells if len(cells) < data.n_obs else slice(None), genes].copy()
+    return AnnData(data.X, obs=data.obs.copy(), var=data.var.copy(), uns=dict(data.uns), layers=dict(data.layers))
 
 
 def _in_scenario(obs: pd.DataFrame, recipe: Recipe) -> np.ndarray:

@@ -7,6 +7,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from cellgauge.errors import InputError
+from cellgauge.matrices import row_blocks
 
 INTEGRATION_TOTAL = 20_000
 # The first span is Seurat's. Its fit is singular when most of a small batch's genes have the same few counts.
@@ -18,12 +19,14 @@ log = logging.getLogger(__name__)
 
 def filter_cells_and_genes(counts: sparse.csr_matrix, min_genes: int, min_cells: int) -> tuple[np.ndarray, np.ndarray]:
     """Indices of the cells with `min_genes` genes, and of the genes seen in `min_cells` of those cells."""
-    seen = counts > 0
-    cells = np.flatnonzero(seen.getnnz(axis=1) >= min_genes)
+    detected, detecting = np.zeros(counts.shape[0], dtype=int), np.zeros(counts.shape[1], dtype=int)
+    for rows in row_blocks(*counts.shape):
+        seen = counts[rows] > 0
+        detected[rows] = seen.getnnz(axis=1)
+        detecting += seen[detected[rows] >= min_genes].getnnz(axis=0)
+    cells, genes = np.flatnonzero(detected >= min_genes), np.flatnonzero(detecting >= min_cells)
     if not len(cells):
-        most = seen.getnnz(axis=1).max(initial=0)
-        raise InputError(f"no cell has {min_genes} genes (the most is {most}); lower min_genes")
-    genes = np.flatnonzero(seen[cells].getnnz(axis=0) >= min_cells)
+        raise InputError(f"no cell has {min_genes} genes (the most is {detected.max(initial=0)}); lower min_genes")
     if not len(genes):
         raise InputError(f"no gene is seen in {min_cells} cells; lower min_cells")
     return cells, genes
@@ -38,7 +41,7 @@ def variable_genes(counts: sparse.csr_matrix, batches: np.ndarray, count: int) -
 
     _, codes, sizes = np.unique(batches, return_inverse=True, return_counts=True)
     ranked = sizes[codes] >= min(SMALLEST_RANKED_BATCH, sizes.max())
-    data = AnnData(counts[ranked])
+    data = AnnData(counts if ranked.all() else counts[ranked])
     data.obs["batch"] = codes[ranked].astype(str)
     for span in LOESS_SPANS:
         try:

@@ -28,6 +28,7 @@ def checked_dataset(
     source: str = "the data",
     scale: str | None = None,
     check_labels: bool = True,
+    copy: bool = True,
 ) -> AnnData:
     """A new AnnData as `load_dataset` gives it, with every cell and gene of `adata` in its place.
 
@@ -43,12 +44,14 @@ def checked_dataset(
         "counts" takes the values as they are, and "log1p" undoes ln(1 + x). By default they must look like counts.
     check_labels
         Whether to refuse batches that seem to name their types differently.
+    copy
+        Without it the result shares its matrix with `adata`, which must be as `read` gives it.
     """
     try:
         cells = _describe(adata.obs, batch_key, label_key, condition_key)
         if check_labels:
             require_one_vocabulary(cells["celltype"], cells["batch"])
-        data = annotated(_copied_matrix(adata), cells, pd.DataFrame(index=adata.var_names))
+        data = annotated(_copied_matrix(adata) if copy else adata.X, cells, pd.DataFrame(index=adata.var_names))
         make_counts(data, scale, _count_layers(adata))
     except InputError as error:
         raise InputError(f"{source}: {error}") from error

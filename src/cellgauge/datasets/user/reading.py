@@ -20,6 +20,7 @@ from cellgauge.datasets.readers.h5ad import add_attachments
 from cellgauge.datasets.readers.parts import choose, listed, repeated_names_allowed
 from cellgauge.datasets.readers.text import DECOMPRESSORS
 from cellgauge.datasets.user.metadata import Metadata, text_as_categories
+from cellgauge.datasets.user.values import are_counts
 from cellgauge.errors import InputError
 
 HAS_CELLS_IN_ROWS = {"cells-in-rows": True, "genes-in-rows": False}
@@ -84,7 +85,7 @@ def _read_one(
             if cells_in_rows:
                 data = AnnData(data.X.T.tocsr(), obs=data.var, var=data.obs)
         # The file's other layers matter only to a later refusal of this one.
-        if not (data.uns.get("count_layers") and _may_be_refused(data)):
+        if not data.uns.get("count_layers") or (data.X.nnz and are_counts(data.X.data)):
             data.uns.pop("count_layers", None)
         if format == "h5ad":
             with reading(path):
@@ -120,11 +121,6 @@ def _layer_options(format: str, layer: str | None) -> dict[str, str]:
     if format == "r" and layer and "/" in layer:
         return dict(zip(("assay", "layer"), layer.split("/", 1), strict=True))
     return {"layer": layer} if layer else {}
-
-
-def _may_be_refused(data: AnnData) -> bool:
-    values = data.X.data
-    return not (len(values) and (values == np.abs(np.rint(values))).all())
 
 
 def _batch_names(files: Sequence[Path]) -> list[str]:

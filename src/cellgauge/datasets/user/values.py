@@ -11,6 +11,7 @@ from scipy import sparse
 
 from cellgauge.datasets.readers.parts import LARGEST_LOG_VALUE, choose, listed, looks_logged
 from cellgauge.errors import InputError
+from cellgauge.matrices import small_blocks
 
 IS_LOGGED = {"counts": False, "log1p": True}
 LEAST_GENES_TO_SEE_SCALING = 5
@@ -26,6 +27,8 @@ def make_counts(data: AnnData, scale: str | None, count_layers: Sequence[str]) -
     )
     if not data.X.nnz:
         raise InputError(f"Every value is zero. {remedy}.")
+    if not logged and are_counts(data.X.data):
+        return
     batches = data.obs.groupby("batch", observed=True).indices
     for batch, rows in batches.items():
         matrix = data.X[rows] if len(batches) > 1 else data.X
@@ -41,6 +44,12 @@ def make_counts(data: AnnData, scale: str | None, count_layers: Sequence[str]) -
         data.X.data = _unlogged(data.X)
     elif not scale and len(batches) > 1 and (data.X.data != np.rint(data.X.data)).any():
         _refuse_transformed(data.X, "", remedy)  # Genes are usually scaled over all batches at once.
+
+
+def are_counts(values: np.ndarray) -> bool:
+    """Whether all are whole, finite and not negative."""
+    parts = (values[rows] for rows in small_blocks(len(values), 1))
+    return all(np.isfinite(part).all() and (part == np.abs(np.rint(part))).all() for part in parts)
 
 
 def _require_finite_and_positive(values: np.ndarray, place: str, remedy: str) -> None:

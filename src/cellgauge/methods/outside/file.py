@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
@@ -34,7 +35,8 @@ def run_file(path: str, problem: Problem, context: Context, /, **settings: Any) 
     module.__file__ = path
     # Compiled afresh: Python's bytecode cache misses an edit of the same length within the same second.
     exec(compile(Path(path).read_bytes(), path, "exec"), vars(module))
-    return module.run(problem, context, **settings)
+    # Its own copy: the matrix may share memory with the counts, which are needed afterwards.
+    return module.run(replace(problem, matrix=problem.matrix.copy()), context, **settings)
 
 
 def _declared(call: ast.Call, path: str) -> Method:
