@@ -2,7 +2,6 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cellgauge.models.imaae import pairing
 from cellgauge.models.imaae.pairing import draw_tuples, one_batch_types
 
 
@@ -22,8 +21,8 @@ def test_a_tuple_has_one_cell_from_each_batch_that_has_its_type(cells, graph):
         assert drawn.count(label) == (labels == label).sum() // len(set(batches[labels == label]))
 
 
-def tuples_by_type(labels):
-    tuples = draw_tuples(np.arange(len(labels)) % 2, labels, np.random.default_rng(0))
+def tuples_by_type(labels, **limit):
+    tuples = draw_tuples(np.arange(len(labels)) % 2, labels, np.random.default_rng(0), **limit)
     return list(np.bincount(labels[tuples.cells]) // 2)
 
 
@@ -31,9 +30,8 @@ def test_a_type_has_at_most_a_thousand_tuples():
     assert tuples_by_type(np.repeat([0, 1], [5000, 40])) == [1000, 20]
 
 
-def test_an_atlas_lowers_the_cap_at_no_cost_to_rare_types(monkeypatch):
-    monkeypatch.setattr(pairing, "MOST_MEMBERS", 640)
-    assert tuples_by_type(np.repeat([0, 1, 2], [5000, 900, 40])) == [150, 150, 20]
+def test_an_atlas_lowers_the_cap_at_no_cost_to_rare_types():
+    assert tuples_by_type(np.repeat([0, 1, 2], [5000, 900, 40]), most_members=640) == [150, 150, 20]
 
 
 def test_the_graph_pairs_cells_of_one_subtype_across_a_batch_effect():

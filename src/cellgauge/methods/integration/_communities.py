@@ -4,6 +4,7 @@ import numpy as np
 
 from cellgauge.methods.contract import UNLABELLED
 from cellgauge.methods.integration._groups import group_members
+from cellgauge.methods.integration._views import nearest
 
 MOST_LANDMARKS = 5000
 NEIGHBOURS = 15
@@ -25,7 +26,7 @@ def find_communities(points: np.ndarray, rng: np.random.Generator) -> np.ndarray
     communities = np.empty(len(landmarks), dtype=np.int64)
     for number, members in enumerate(found):
         communities[list(members)] = number
-    return communities[search.kneighbors(points, 1, return_distance=False)[:, 0]]
+    return communities[nearest(points, landmarks)]
 
 
 def in_unlabelled_communities(communities: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -49,8 +50,11 @@ def in_label_gaps(points: np.ndarray, batches: np.ndarray, labels: np.ndarray, r
             continue
         cells = rng.permutation(members)
         search = NearestNeighbors(n_neighbors=WITNESSES + 1).fit(points[cells[:MOST_LANDMARKS]])
-        near = search.kneighbors(points[cells], return_distance=False)[:, 1:]
+        near = search.kneighbors(points[cells[:MOST_LANDMARKS]], return_distance=False)[:, 1:]
         bare = binom.cdf(known[cells][near].sum(axis=1), WITNESSES, known[cells].mean()) < CHANCE_OF_A_GAP
         # A lone cell can be in a gap by chance, and one at a gap's edge has labelled neighbours.
-        marked[cells] = bare[near].mean(axis=1) >= 0.5
+        landmarks, others = np.split(cells, [MOST_LANDMARKS])
+        marked[landmarks] = bare[near].mean(axis=1) >= 0.5
+        if len(others := others[~known[others]]) and marked[landmarks].any():
+            marked[others] = marked[landmarks[nearest(points[others], points[landmarks])]]
     return marked & ~known

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from cellgauge.matrices import Matrix, row_blocks
+from cellgauge.matrices import Matrix, small_blocks
 from cellgauge.methods.integration._groups import group_means, group_members
 
 CELLS_FOR_A_CENTRE = 500
@@ -54,7 +54,10 @@ def restore(
     Along the `loadings`, whose rows are orthonormal, the offset is the cell's residual. Elsewhere it is that of its
     decoding from the group's mean, `decoded`.
     """
-    for rows in row_blocks(len(groups), centres.shape[1]):
-        offsets = decode(np.arange(rows.start, rows.stop)) - decoded[groups[rows]]
-        offsets += (residuals[rows] - offsets @ loadings.T) @ loadings
-        yield (centres[groups[rows]] + spreads[rows, None] * offsets).clip(min=0)
+    for rows in small_blocks(len(groups), centres.shape[1]):
+        block = decode(np.arange(rows.start, rows.stop))
+        block -= decoded[groups[rows]]
+        block += (residuals[rows] - block @ loadings.T) @ loadings
+        block *= spreads[rows, None]
+        block += centres[groups[rows]]
+        yield np.maximum(block, 0, out=block)

@@ -16,6 +16,7 @@ MOST_TEACHERS_A_TYPE = 1000
 FEWEST_TO_CHECK = 4
 LEAST_TRUST = 0.5
 LEAST_KAPPA = 0.15
+SURE = 0.98
 RIDGE = 0.05
 TEMPERATURE = 2.0
 NOISE_ITERATIONS = 50
@@ -116,16 +117,21 @@ def _discriminant(points: np.ndarray, labels: np.ndarray) -> Predictor:
 
 
 def _panel(points: np.ndarray, labels: np.ndarray) -> Predictor:
-    """The mean opinion of the discriminant, a logistic regression and the nearest neighbours."""
+    """The mean opinion of the discriminant, a logistic regression and, unless those are sure, the neighbours."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.neighbors import KNeighborsClassifier
 
-    predictors = (
-        _discriminant(points, labels),
-        LogisticRegression(C=30, tol=1e-3, max_iter=1000).fit(points, labels).predict_proba,
-        KNeighborsClassifier(min(VOTERS, len(points)), weights=_falling).fit(points, labels).predict_proba,
-    )
-    return lambda block: np.mean([predict(block) for predict in predictors], axis=0)
+    discriminant = _discriminant(points, labels)
+    regression = LogisticRegression(C=30, tol=1e-3, max_iter=1000).fit(points, labels)
+    neighbours = KNeighborsClassifier(min(VOTERS, len(points)), weights=_falling).fit(points, labels)
+
+    def predict(block: np.ndarray) -> np.ndarray:
+        opinions = (discriminant(block) + regression.predict_proba(block)) / 2
+        if (unsure := opinions.max(axis=1) < SURE).any():
+            opinions[unsure] = (2 * opinions[unsure] + neighbours.predict_proba(block[unsure])) / 3
+        return opinions
+
+    return predict
 
 
 def _falling(distances: np.ndarray) -> np.ndarray:

@@ -16,18 +16,22 @@ METHOD = Method(
     citation="Korsunsky et al. 2019, Nature Methods, doi:10.1038/s41592-019-0619-0",
 )
 
+THETA = 2.0
 FEWEST_CELLS = 16  # Harmony makes a cluster for every 30 cells, rounded, and needs one.
 
 
-def run(problem: Problem, context: Context, *, components: int = 50, theta: float = 2.0) -> Output:
-    import harmonypy
-
+def run(problem: Problem, context: Context, *, components: int = 50, theta: float = THETA) -> Output:
     if (cells := len(problem.batches)) < FEWEST_CELLS:
         raise SkipError(f"Harmony needs {FEWEST_CELLS} or more cells to make a cluster, and there are {cells}.")
+    return align(principal_components(problem.matrix, components), problem.batches, context, theta)
+
+
+def align(components: np.ndarray, batches: np.ndarray, context: Context, theta: float = THETA) -> Output:
+    import harmonypy
 
     fit = harmonypy.run_harmony(
-        principal_components(problem.matrix, components).T,
-        {"batch": problem.batches},
+        components.T,
+        {"batch": batches},
         "batch",
         theta=theta,
         random_state=context.seed,

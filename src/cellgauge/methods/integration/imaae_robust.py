@@ -4,17 +4,18 @@ import logging
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from cellgauge.errors import SkipError
 from cellgauge.matrices import Matrix, principal_components
 from cellgauge.methods.contract import UNLABELLED, Context, Method, Output, Problem
 from cellgauge.methods.integration import harmony
 from cellgauge.methods.integration._communities import find_communities, in_label_gaps, in_unlabelled_communities
-from cellgauge.methods.integration._groups import group_means
+from cellgauge.methods.integration._groups import group_means, group_members
 from cellgauge.methods.integration._residuals import component_loadings, matched_residuals
 from cellgauge.methods.integration._restore import Decoder, balanced_centres, decoded_centres, restore, well_represented
 from cellgauge.methods.integration._trust import Verdict, judge_labels
+from cellgauge.methods.integration._views import choose_guides, directions, evening_weights
+from cellgauge.models.imaae.schedules import BRIEF, SCHEDULES
 from cellgauge.models.settings import Checks
 
 METHOD = Method(
@@ -25,11 +26,12 @@ METHOD = Method(
     output="both",
     labels="optional",
     gpu=True,
-    settings="IMAAE's short schedule on revised labels, with the structure within types put back",
+    settings="IMAAE trained briefly on revised labels, with the structure within types put back",
     packages=("torch", "harmonypy"),
 )
 
 CHECK = Checks("imaae-robust")
+LEAST_RELATIVE_LABELLING = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -41,18 +43,22 @@ def run(
     revise: bool = True,
     discover: bool = True,
     scaled_view: bool = True,
+    unaligned_view: bool = True,
     drop_strays: bool = True,
     network: bool = True,
+    schedule: str = "brief",
     recentre: bool = True,
     residuals: bool = True,
     match: bool = True,
     spread: float = 0.15,
     cluster_spread: float = 0.7,
+    max_cells: int = 10_000,
 ) -> Output:
     CHECK.switch(
         revise=revise,
         discover=discover,
         scaled_view=scaled_view,
+        unaligned_view=unaligned_view,
         drop_strays=drop_strays,
         network=network,
         recentre=recentre,
@@ -60,21 +66,30 @@ def run(
         match=match,
     )
     CHECK.number(1, spread=spread, cluster_spread=cluster_spread)
+    CHECK.one_of(("brief", *SCHEDULES), schedule=schedule)
+    CHECK.whole(harmony.FEWEST_CELLS, max_cells=max_cells)
     if len(np.unique(problem.batches)) < 2 or len(problem.batches) < harmony.FEWEST_CELLS:
         raise SkipError(f"imaae-robust needs two or more batches, and {harmony.FEWEST_CELLS} or more cells.")
     rng = np.random.default_rng(context.seed)
 
-    components, aligned = principal_components(problem.matrix), _aligned(problem, context)
-    views = [aligned, _aligned(replace(problem, matrix=_evened(problem.matrix)), context)] if scaled_view else [aligned]
-    points = _directions(np.hstack([_directions(view) for view in views]))
-    verdict = judge_labels(points, problem.labels, rng, revise=revise)
+    components = principal_components(problem.matrix)
+    aligner = choose_guides(components, problem.batches, problem.labels, max_cells, rng)
+    aligned = aligner.align(components, context)
+    evened = principal_components(problem.matrix, weights=evening_weights(problem.matrix))
+    views = [aligned, aligner.align(evened, context)] if scaled_view else [aligned]
+    # Alignment can merge a rare type into another, but a batch without labels is known only through alignment.
+    unaligned = [evened] if unaligned_view and _labelled_throughout(problem) else []
+    verdict = judge_labels(directions(*views, *unaligned), problem.labels, rng, revise=revise)
     labels, discovered = verdict.labels, verdict.labels == UNLABELLED
     if discover:
-        labels, discovered = _with_communities(problem, labels, points, _directions(components), rng)
+        labels, discovered = _with_communities(problem, labels, directions(*views), directions(components), rng)
+    del views, evened, unaligned
     groups = np.unique(labels, return_inverse=True)[1]
     taught = np.where(well_represented(groups, problem.batches), groups, UNLABELLED) if drop_strays else groups
 
-    decode, trained = _imaae(problem, context, groups, taught) if network else _means(problem.matrix, groups, aligned)
+    decode, trained = (
+        _imaae(problem, context, schedule, groups, taught) if network else _means(problem.matrix, groups, aligned)
+    )
     loadings = component_loadings(problem.matrix, components)
     offsets = matched_residuals(aligned, groups, problem.batches, match=match)
     kept = slice(None if residuals else 0)
@@ -93,24 +108,11 @@ def run(
     return replace(trained, expression=expression, columns=columns, notes={**trained.notes, **notes})
 
 
-def _aligned(problem: Problem, context: Context) -> np.ndarray:
-    embedding = harmony.run(problem, context).embedding
-    assert embedding is not None
-    return embedding
-
-
-def _evened(matrix: Matrix) -> Matrix:
-    """Each gene over the root of its standard deviation, so that faint markers count for more."""
-    from sklearn.preprocessing import StandardScaler
-
-    deviations = np.sqrt(StandardScaler(with_mean=False).fit(matrix).var_)
-    return matrix @ sparse.diags((deviations + 0.01) ** -0.5, dtype=np.float32)
-
-
-def _directions(points: np.ndarray) -> np.ndarray:
-    from sklearn.preprocessing import normalize
-
-    return normalize(points)
+def _labelled_throughout(problem: Problem) -> bool:
+    known = problem.labels != UNLABELLED
+    return all(
+        known[cells].mean() >= LEAST_RELATIVE_LABELLING * known.mean() for cells in group_members(problem.batches)
+    )
 
 
 def _with_communities(
@@ -126,15 +128,25 @@ def _with_communities(
     return np.where(discovered, labels.max() + 1 + communities, labels), discovered
 
 
-def _imaae(problem: Problem, context: Context, groups: np.ndarray, taught: np.ndarray) -> tuple[Decoder, Output]:
+def _imaae(
+    problem: Problem, context: Context, schedule: str, groups: np.ndarray, taught: np.ndarray
+) -> tuple[Decoder, Output]:
     from cellgauge.models.imaae.model import fit
 
-    fitted = fit(problem.matrix, problem.batches, taught, device=context.device, seed=context.seed)
+    fitted = fit(
+        problem.matrix,
+        problem.batches,
+        taught,
+        schedule=BRIEF if schedule == "brief" else schedule,
+        device=context.device,
+        seed=context.seed,
+    )
     model = fitted.model
     codes, unchanged = model.encode(problem.matrix), model.unshared(problem.batches, groups)
 
     def decode(cells: np.ndarray) -> np.ndarray:
-        return np.vstack(list(model.correct(problem.matrix[cells], codes[cells], unchanged[cells])))
+        first, *others = model.correct(problem.matrix[cells], codes[cells], unchanged[cells])
+        return np.vstack([first, *others]) if others else first
 
     return decode, Output(
         embedding=codes,

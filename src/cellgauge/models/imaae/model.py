@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from cellgauge.matrices import Matrix, dense, row_blocks
+from cellgauge.matrices import Matrix, dense, small_blocks
 from cellgauge.models.imaae.anchors import tuple_targets
 from cellgauge.models.imaae.networks import Autoencoder
 from cellgauge.models.imaae.pairing import draw_tuples, one_batch_types
 from cellgauge.models.imaae.prior import distance_from_prior
-from cellgauge.models.imaae.schedules import SCHEDULES, Schedule
+from cellgauge.models.imaae.schedules import MOST_MEMBERS, SCHEDULES, Schedule
 from cellgauge.models.imaae.trainer import Adversary, Trainer
 from cellgauge.models.training import Precision, choose_precision, mixed_precision, seeded
 
@@ -35,13 +35,13 @@ class Imaae:
     def encode(self, matrix: Matrix) -> np.ndarray:
         """Each cell's mean code."""
         codes = np.empty((matrix.shape[0], self.network.code_size), dtype=np.float32)
-        for rows in row_blocks(*matrix.shape):
+        for rows in small_blocks(*matrix.shape):
             codes[rows] = self.posterior(matrix[rows])[0]
         return codes
 
     def correct(self, matrix: Matrix, codes: np.ndarray, unchanged: np.ndarray | None = None) -> Iterator[np.ndarray]:
         """Corrected log expression in blocks of cells, from their `codes`. Cells marked `unchanged` keep their own."""
-        for rows in row_blocks(*matrix.shape):
+        for rows in small_blocks(*matrix.shape):
             block = self._decode(codes[rows], matrix[rows])
             if unchanged is not None:
                 block[unchanged[rows]] = dense(matrix[rows][unchanged[rows]])
@@ -106,12 +106,13 @@ def fit(
     """
     rng, where = np.random.default_rng(seed), torch.device(device)
     precision = choose_precision(precision, where)
-    tuples = draw_tuples(batches, labels, rng, components)
+    most_members = MOST_MEMBERS if isinstance(schedule, str) else schedule.most_members
+    tuples = draw_tuples(batches, labels, rng, components, most_members)
     plan = SCHEDULES[schedule](len(tuples.cells)) if isinstance(schedule, str) else schedule
     cells, places = np.unique(tuples.cells, return_inverse=True)
 
     sources = torch.empty((len(cells), matrix.shape[1]), dtype=getattr(torch, precision), device=where)
-    for rows in row_blocks(*sources.shape):
+    for rows in small_blocks(*sources.shape):
         sources[rows] = torch.from_numpy(dense(matrix[cells[rows]])).to(where)
     targets = torch.from_numpy(tuple_targets(matrix, batches, tuples, anchor)).to(where)
     pairs = torch.from_numpy(np.column_stack([places, tuples.numbers])).to(where)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellgauge.matrices import row_blocks
+from cellgauge.models.imaae.schedules import MOST_MEMBERS
 
 MOST_TUPLES_A_TYPE = 1000
-MOST_MEMBERS = 2**17
 NEIGHBOURS = 5
 
 
@@ -20,7 +20,11 @@ class Tuples:
 
 
 def draw_tuples(
-    batches: np.ndarray, labels: np.ndarray, rng: np.random.Generator, components: np.ndarray | None = None
+    batches: np.ndarray,
+    labels: np.ndarray,
+    rng: np.random.Generator,
+    components: np.ndarray | None = None,
+    most_members: int = MOST_MEMBERS,
 ) -> Tuples:
     """Draw as many tuples of a type as it has cells in an average batch, up to a cap. Negative labels are left out.
 
@@ -28,7 +32,7 @@ def draw_tuples(
     """
     types = [_split(cells, batches) for cells in _split(np.flatnonzero(labels >= 0), labels)]
     widths = np.array([len(groups) for groups in types])
-    counts = _capped(np.array([sum(map(len, groups)) for groups in types]) // widths, widths)
+    counts = _capped(np.array([sum(map(len, groups)) for groups in types]) // widths, widths, most_members)
     tables = [
         _at_random(groups, count, rng) if components is None else _as_neighbours(groups, count, rng, components)
         for groups, count in zip(types, counts, strict=True)
@@ -48,11 +52,11 @@ def _split(cells: np.ndarray, keys: np.ndarray) -> list[np.ndarray]:
     return np.split(ordered, np.flatnonzero(np.diff(keys[ordered])) + 1) if len(cells) else []
 
 
-def _capped(counts: np.ndarray, widths: np.ndarray) -> np.ndarray:
+def _capped(counts: np.ndarray, widths: np.ndarray, most_members: int) -> np.ndarray:
     """Members are held dense, so an atlas of many types and batches lowers the cap until they fit."""
     caps = np.arange(1, MOST_TUPLES_A_TYPE + 1)
     members = np.minimum(counts, caps[:, None]) @ widths
-    return np.minimum(counts, caps[members <= MOST_MEMBERS].max(initial=1))
+    return np.minimum(counts, caps[members <= most_members].max(initial=1))
 
 
 def _at_random(groups: list[np.ndarray], count: int, rng: np.random.Generator) -> np.ndarray:
