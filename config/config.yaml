@@ -6,6 +6,7 @@ mirror: null
 gpu: true
 slow: false
 retry: false
+warm: true
 
 limits:
   minutes: 240
@@ -42,14 +43,14 @@ defaults:
     min_genes: 600
     min_cells: 3
     variable_genes: 2000
-    methods:
-      [uncorrected, imaae, scgen, mnn, imap, scalex, harmony, combat, scanorama, scvi, scanvi, label-mean, label-transfer]
+    methods: [uncorrected, imaae, scgen, mnn, imap, scalex, harmony, combat, scanorama, scvi, scanvi,
+              imaae-robust, label-mean, label-transfer]
     protocols: [all]
     scorers: {paper: {}, within_type: {}}
     layouts: [umap]
   imputation:
-    methods:
-      [raw, scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic, gene-mean, label-fill, diffusion]
+    methods: [raw, scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic,
+              scmultigan-calibrated, gene-mean, label-fill, diffusion]
     protocols: [all, none]
     scorers: {sc3: {}}
     layouts: []

@@ -44,7 +44,6 @@ experiments:
       - uncorrected
       - imaae
       - imaae-published
-      - imaae-robust
       - scgen
       - mnn
       - imap
@@ -54,6 +53,7 @@ experiments:
       - scanorama
       - scvi
       - scanvi
+      - imaae-robust
       - label-mean
       - label-transfer
     protocols: &every_protocol [all, hidden, spoiled, random, none]
@@ -79,7 +79,8 @@ experiments:
     task: integration
     dataset: pbmc_3p_5p
     keep: {3p: [B, CD4 T], 5p: [CD4 T, CD4 naive T]}
-    methods: &without_scvi [uncorrected, imaae, scgen, mnn, imap, scalex, harmony, combat, scanorama, label-mean, label-transfer]
+    methods: &without_scvi
+      [uncorrected, imaae, scgen, mnn, imap, scalex, harmony, combat, scanorama, imaae-robust, label-mean, label-transfer]
     protocols: [all, hidden]
     scorers: {paper: {}, within_type: {}, separation: {types: [CD4 T, CD4 naive T]}}
     slow: true
@@ -94,7 +95,7 @@ experiments:
     task: integration
     dataset: pbmc_3p_5p
     remove: {3p: [B]}
-    methods: [uncorrected, imaae-to-3p, mnn, combat, imap, label-mean]
+    methods: [uncorrected, imaae-to-3p, mnn, combat, imap, imaae-robust, label-mean]
     scorers: {paper: {}, removed_type: {celltype: B, batch: 3p}}
   pancreas_subset:
     task: integration
@@ -106,14 +107,14 @@ experiments:
       celseq2: [acinar, delta]
       celseq: [acinar, delta]
       fluidigmc1: [acinar, delta]
-    methods: [uncorrected, imaae, imaae-small-anchor, autoencoder-alone, gan-alone, harmony, label-mean]
+    methods: [uncorrected, imaae, imaae-small-anchor, autoencoder-alone, gan-alone, harmony, imaae-robust, label-mean]
 
   # IMAAE: its own settings.
   pancreas_settings:
     task: integration
     dataset: pancreas_five_technologies
     min_genes: 0
-    methods: [uncorrected, imaae, imaae-deviation, imaae-indrop, imaae-graph, label-mean]
+    methods: [uncorrected, imaae, imaae-deviation, imaae-indrop, imaae-graph, imaae-robust, label-mean]
     protocols: [all, hidden]
   pancreas_code:
     task: integration
@@ -127,7 +128,7 @@ experiments:
     dataset: splat_atlas
     min_genes: 0
     sweep: {cells: [500, 1000, 2000]}
-    methods: [imaae, scgen, mnn, imap, scalex, harmony, scanorama, combat]
+    methods: [imaae, scgen, mnn, imap, scalex, harmony, scanorama, combat, imaae-robust]
     scorers: {}
     layouts: []
     seeds: [0]
@@ -147,6 +148,7 @@ experiments:
       - scimpute
       - scigans
       - magic
+      - scmultigan-calibrated
       - gene-mean
       - label-fill
       - diffusion
@@ -159,7 +161,7 @@ experiments:
     dataset: splatter
     cells: 300
     random_genes: 256
-    methods: [raw, scmultigan, scmultigan-published, gene-mean, label-fill]
+    methods: [raw, scmultigan, scmultigan-published, scmultigan-calibrated, gene-mean, label-fill]
     scorers: {accuracy: {}, sc3: {}}
     slow: true
   cellbench_masked:
@@ -193,8 +195,8 @@ experiments:
   cidr:
     task: imputation
     dataset: cidr
-    methods:
-      [full, raw, scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic, gene-mean, label-fill, diffusion]
+    methods: [full, raw, scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic,
+              scmultigan-calibrated, gene-mean, label-fill, diffusion]
     scorers: {accuracy: {}, sc3: {}}
     layouts: [umap]
     seeds: [0]
@@ -246,7 +248,7 @@ experiments:
     cells: 1000
     min_cells: 10
     train_on: 0.4
-    methods: [raw, scmultigan, deepimpute]
+    methods: [raw, scmultigan, deepimpute, scmultigan-calibrated]
     scorers: {sc3: {shares: [0.4, 0.6, 0.8, 1.0]}}
     seeds: [0, 1]
   imputation_time:
@@ -254,7 +256,7 @@ experiments:
     dataset: mouse_brain
     random_genes: 4000
     sweep: {cells: [250, 500, 1000]}
-    methods: [scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic]
+    methods: [scmultigan, enhance, autoimpute, deepimpute, scimpute, scigans, magic, scmultigan-calibrated]
     protocols: [none]
     scorers: {}
     seeds: [0]
@@ -267,19 +269,6 @@ experiments:
     cells: 800
     min_cells: 20
     hold_out_molecules: 0.1
-    methods: &with_calibrated
-      - raw
-      - scmultigan
-      - scmultigan-calibrated
-      - enhance
-      - autoimpute
-      - deepimpute
-      - scimpute
-      - scigans
-      - magic
-      - gene-mean
-      - label-fill
-      - diffusion
     scorers: {molecules: {}}
     seeds: [0, 1]
   molecules_pbmc: {<<: *molecules, dataset: pbmc_3p_5p}
@@ -290,7 +279,6 @@ experiments:
     random_genes: 6000
     min_cells: 20
     permute_genes: true
-    methods: *with_calibrated
     scorers: {false_signal: {}}
     seeds: [0, 1]
   false_signal_pbmc: {<<: *false_signal, dataset: pbmc_3p_5p}

@@ -41,6 +41,23 @@ rule rankings:
         "../scripts/rankings.py"
 
 
+rule leads:
+    input:
+        **STORED,
+        code=source_files("cellgauge.reporting.leads"),
+    output:
+        table=report("<results>/tables/leads.tsv", category="Conclusions"),
+    log:
+        "<logs>/leads.log",
+    benchmark:
+        "<benchmarks>/leads.tsv"
+    localrule: True
+    conda:
+        "../envs/cellgauge.yaml"
+    script:
+        "../scripts/leads.py"
+
+
 rule claims:
     input:
         **STORED,
@@ -82,4 +99,4 @@ rule report_page:
         "../scripts/report_page.py"
 
 
-TABLES = [*rules.gather.output, *PAPER_TABLES, *rules.rankings.output, *rules.claims.output]
+TABLES = [*rules.gather.output, *PAPER_TABLES, *rules.rankings.output, *rules.leads.output, *rules.claims.output]

@@ -37,6 +37,7 @@ properties:
   standing:
     enum: [paper, subset, stand-in, simulated]
     description: Whether this is a paper's own data, a part of it, other data in its place, or a simulation.
+  development: {type: boolean, description: The defaults of our variants were chosen on it.}
   size:
     type: array
     items: {type: integer, minimum: 1}

@@ -17,7 +17,7 @@ def manifest_of(preset: Preset) -> dict[str, Any]:
         "config": {key: preset.config[key] for key in ("run", "seeds", "slow")},
         "datasets": {
             name: {"title": name, "credit": "", "standing": "", "note": ""}
-            | {key: entry[key] for key in ("title", "credit", "standing", "note") if key in entry}
+            | {key: entry[key] for key in ("title", "credit", "standing", "note", "development") if key in entry}
             | {"folder": preset.path("dataset", dataset=name)}
             for name, entry in preset.datasets.items()
         },

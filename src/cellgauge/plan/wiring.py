@@ -41,7 +41,8 @@ class Wiring:
 
     def load_params(self, wildcards: Wildcards) -> str:
         entry = self.preset.datasets[wildcards.dataset]
-        return canonical({key: value for key, value in entry.items() if key not in ("credit", "note", "standing")})
+        remarks = ("credit", "note", "standing", "development")
+        return canonical({key: value for key, value in entry.items() if key not in remarks})
 
     def prepare_inputs(self, wildcards: Wildcards) -> dict[str, Any]:
         experiment = self.preset.experiments[wildcards.experiment]

@@ -1,6 +1,7 @@
 """Whether two methods can be told apart, from their paired scores."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
@@ -16,5 +17,11 @@ def told_apart(first: Mapping[Any, float], second: Mapping[Any, float]) -> bool 
     differences = [value - second[key] for key, value in first.items() if key in second]
     if len(differences) < 2:
         return None
-    margin = stdtrit(len(differences) - 1, (1 + CONFIDENCE) / 2) * stdev(differences) / len(differences) ** 0.5
-    return bool(abs(fmean(differences)) > max(margin, SMALLEST_DIFFERENCE))
+    return bool(abs(fmean(differences)) > max(margin(differences), SMALLEST_DIFFERENCE))
+
+
+def margin(differences: Sequence[float]) -> float:
+    """Half the width of the t interval of their mean; NaN for one."""
+    if len(differences) < 2:
+        return math.nan
+    return float(stdtrit(len(differences) - 1, (1 + CONFIDENCE) / 2) * stdev(differences) / len(differences) ** 0.5)

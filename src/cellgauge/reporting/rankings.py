@@ -50,7 +50,7 @@ KINDS = {
             ("leakage", "ari_type", "random"),
         ],
         # Scenarios and ablations have `all` and `hidden` at most, and fewer methods or no defined score.
-        pools=lambda entry: {"all", "hidden"} < set(entry["protocols"]),
+        pools=lambda entry: {"hidden"} < set(entry["protocols"]) - {"all"},
     ),
     "unlabelled": Kind("Batch correction, judged without cell types", _fair("unlabelled_total", "none")),
     "condition": Kind("Condition kept by batch correction", _fair("condition_kept", "hidden", "none")),

@@ -16,6 +16,8 @@ from cellgauge.reporting.wording import PROTOCOLS
 
 Row = dict[str, Any]
 
+ORIGIN_NOTES = {"control": "control", "port": "port", "ours": "ours, in neither paper"}
+
 
 def write_tables(results: Results, paths: Iterable[str]) -> None:
     """Each path names a table and a format, as `imaae_table1.tex` does."""
@@ -64,7 +66,7 @@ def _rows(board: Scoreboard, layout: Layout, experiment: str, printed: dict[tupl
 def _ours(board: Scoreboard, experiment: str, method: str, protocol: str, group: str, metrics: list[str]) -> Row:
     scores = {metric: board.of(experiment, method, protocol, metric, group) for metric in metrics}
     origin = board.methods[method]["origin"] if method in board.methods else ""
-    remarks = [origin * (origin in ("control", "port")), *(score.gap for score in scores.values())]
+    remarks = [ORIGIN_NOTES.get(origin, ""), *(score.gap for score in scores.values())]
     return {
         "source": "measured",
         "seeds": max((len(score.values) for score in scores.values()), default=0),

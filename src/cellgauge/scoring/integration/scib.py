@@ -1,6 +1,7 @@
 """The scIB benchmark's batch and biology scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -10,7 +11,10 @@ from cellgauge.scoring.contract import Evidence, Score
 from cellgauge.scoring.integration._cells import embedding, types_and_batches, uncorrected, under_true_labels
 
 
-def score(evidence: Evidence) -> Iterator[Score]:
+def score(evidence: Evidence, *, protocols: Sequence[str] = ()) -> Iterator[Score]:
+    """Under these `protocols` only, if any are named."""
+    if protocols:
+        evidence = replace(evidence, protocols=[one for one in evidence.protocols if one.name in protocols])
     if find_spec("scib_metrics") is None:
         raise SkipError("scib-metrics is not installed: it comes with the `comparators` extra")
 
