@@ -60,8 +60,8 @@ experiments:
   pbmc: &pbmc {dataset: pbmc_full}
   pbmc_subset1: &every_method
     <<: *pbmc
-    methods:
-      [uncorrected, imaae, scgen, mnn, imap, scalex, harmony, combat, scanorama, scvi, scanvi, label-mean, label-transfer]
+    methods: [uncorrected, imaae, scgen, mnn, imap, scalex, harmony, combat, scanorama, scvi, scanvi,
+              imaae-robust, label-mean, label-transfer]
   pbmc_subset2: *every_method
   pbmc_subset3: *pbmc
   integration_time:
@@ -69,7 +69,7 @@ experiments:
   splatter_networks: # With a GPU, the two sets of networks are compared on every gene.
     cells: null
     random_genes: null
-    methods: [raw, scmultigan-compact, scmultigan-published, gene-mean, label-fill]
+    methods: [raw, scmultigan-compact, scmultigan-published, scmultigan-calibrated, gene-mean, label-fill]
   splatter: &three_seeds {seeds: [0, 1, 2]}
   cidr: *three_seeds
   cidr_paper: *three_seeds

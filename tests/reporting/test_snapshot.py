@@ -7,6 +7,7 @@ import pytest
 
 from cellgauge.errors import InputError
 from cellgauge.reporting.claims.verdicts import write_claims
+from cellgauge.reporting.leads import write_leads
 from cellgauge.reporting.rankings import write_rankings
 from cellgauge.reporting.snapshot import snapshot
 from cellgauge.reporting.tables.build import write_tables
@@ -21,6 +22,7 @@ def finished(make_results, make_report):
     names = planned_tables(results.provenance["experiments"])
     write_tables(results, [results.folder / f"{name}.{suffix}" for name in names for suffix in FORMATS])
     write_rankings(results, results.folder / "rankings.tsv")
+    write_leads(results, results.folder / "leads.tsv")
     write_claims(results, [], results.folder / "claims.tsv")
     return make_report(results).parent
 
@@ -43,6 +45,13 @@ def test_the_command_replaces_the_snapshot_with_this_runs_tables_and_figures(fol
     readme = (folder / "reference" / "README.md").read_text()
     for fact in ("--configfile config/mine.yaml --config slow=true", "Made-up CPU", "python 3.11.7"):
         assert fact in readme
+
+
+def test_other_results_keep_their_place(folder):
+    snapshot(folder, "mine", ["mine/tables/runs.tsv"])
+    assert (folder / "reference/mine/tables/runs.tsv").is_file()
+    with pytest.raises(InputError, match="not a file under"):
+        snapshot(folder, "mine", ["../results/mine/tables/runs.tsv"])
 
 
 def assert_untouched(folder):

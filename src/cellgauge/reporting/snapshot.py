@@ -4,6 +4,7 @@ import importlib.metadata
 import re
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from cellgauge.errors import InputError
@@ -13,15 +14,22 @@ from cellgauge.reporting.wording import counted
 
 REFERENCE = "reference"
 MOST_BYTES = 15_000_000
-EVERY_PRESETS_TABLES = ("scores.tsv", "runs.tsv", "gaps.tsv", "provenance.json", "rankings.tsv", "claims.tsv")
+EVERY_PRESETS_TABLES = (
+    "provenance.json",
+    *(f"{name}.tsv" for name in ("scores", "runs", "gaps", "rankings", "leads", "claims")),
+)
 
 
-def snapshot(folder: Path, preset: str) -> Path:
-    """`folder` holds the presets' results. The old snapshot stays unless the new one is whole."""
+def snapshot(folder: Path, preset: str, others: Sequence[str] = ()) -> Path:
+    """`folder` holds the presets' results and the `others`. The old snapshot stays unless the new one is whole."""
     source, target = folder / preset, folder / REFERENCE
     results = Results(source / "tables")
-    files = _finished_files(source, results)
-    readme = _readme(results).encode()
+    files = {file: file.relative_to(source) for file in _finished_files(source, results)}
+    for other in map(Path, others):
+        if other.is_absolute() or ".." in other.parts or not (folder / other).is_file():
+            raise InputError(f"{other} is not a file under {folder}")
+        files[folder / other] = other
+    readme = _readme(results, others).encode()
     if (size := len(readme) + sum(file.stat().st_size for file in files)) > MOST_BYTES:
         largest = max(files, key=lambda file: file.stat().st_size)
         limit = f"the limit is {MOST_BYTES / 1e6:g} MB"
@@ -29,8 +37,8 @@ def snapshot(folder: Path, preset: str) -> Path:
 
     with tempfile.TemporaryDirectory(dir=folder, prefix=".snapshot") as scratch:
         new = Path(scratch, "new")
-        for file in files:
-            copy = new / file.relative_to(source)
+        for file, place in files.items():
+            copy = new / place
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
         (new / "README.md").write_bytes(readme)
@@ -57,7 +65,7 @@ def _finished_files(source: Path, results: Results) -> list[Path]:
     return require([*tables, *(source / "figures" / f"{name}.{suffix}" for name in shown for suffix in ("png", "txt"))])
 
 
-def _readme(results: Results) -> str:
+def _readme(results: Results, others: Sequence[str]) -> str:
     preset = results.provenance["preset"]
     statuses = ", ".join(f"{count} {status}" for status, count in results.runs["status"].value_counts().items())
     devices = [
@@ -68,10 +76,11 @@ def _readme(results: Results) -> str:
         [
             "# Reference results\n",
             f"The tables and figures of the `{preset}` preset. These commands make them:\n",
-            f"```\n{_command(results)}\nscripts/in-env scripts/snapshot {preset}\n```\n",
+            f"```\n{_command(results)}\nscripts/in-env scripts/snapshot {' '.join([preset, *others])}\n```\n",
             f"Runs: {statuses}. `tables/gaps.tsv` gives the reason for each that has no result.",
             "`tables/provenance.json` names the data, with their standing, credits and checksums.",
             "Each figure's caption is in the `.txt` file beside it.\n",
+            *["The other folders hold tables of the preset or benchmark that they are named after.\n"] * bool(others),
             "## Hardware\n",
             *devices,
             "\n## Versions\n",

@@ -9,16 +9,26 @@ from cellgauge import matrices
 from cellgauge.errors import InputError, SkipError
 from cellgauge.matrices import principal_components
 from cellgauge.methods.contract import UNLABELLED
-from cellgauge.methods.integration import harmony, imaae_robust
+from cellgauge.methods.integration import _views, harmony, imaae_robust
 from cellgauge.metrics.within_type import batch_mixing, distance_correlation
 from cellgauge.models.imaae import schedules
 
-SWITCHES = ("revise", "discover", "scaled_view", "drop_strays", "network", "recentre", "residuals", "match")
+SWITCHES = (
+    "revise",
+    "discover",
+    "scaled_view",
+    "unaligned_view",
+    "drop_strays",
+    "network",
+    "recentre",
+    "residuals",
+    "match",
+)
 
 
 @pytest.fixture
 def brief(monkeypatch):
-    monkeypatch.setitem(schedules.SCHEDULES, "short", lambda _: schedules.Schedule(steps=3, cells_a_step=16, rate=1e-3))
+    monkeypatch.setattr(imaae_robust, "BRIEF", schedules.Schedule(steps=3, cells_a_step=16, rate=1e-3))
 
 
 def integrate(problem, context, **settings):
@@ -52,6 +62,26 @@ def test_with_no_labels_it_mixes_better_than_its_starting_point(make_problem, co
     assert batch_mixing(after, types, problem.batches) > batch_mixing(start, types, problem.batches) + 0.2
     assert distance_correlation(after, principal_components(problem.matrix), types, problem.batches) > 0.8
     assert output.notes["discovered_cells"] == 360
+
+
+def test_aligning_a_sample_serves_every_cell(make_problem, context, brief, monkeypatch):
+    monkeypatch.setattr(_views, "LEAST_OF_A_BATCH", 30)
+    problem, _, _ = make_problem("log", cells=900, batches=2, labelled=0, depth=0.2)
+    components = principal_components(problem.matrix)
+    aligner = _views.choose_guides(components, problem.batches, problem.labels, 300, np.random.default_rng(0))
+    whole, sampled = (
+        harmony.run(problem, context).embedding - components,
+        aligner.align(components, context) - components,
+    )
+    assert len(aligner.sample) == 300
+    assert list(problem.batches[aligner.sample][aligner.guides]) == list(problem.batches)
+    assert np.corrcoef(whole.ravel(), sampled.ravel())[0, 1] > 0.8
+
+
+def test_a_batch_without_labels_is_labelled_through_the_aligned_views_alone(make_problem, context, brief):
+    problem, _, _ = make_problem("log", cells=300, batches=2, depth=0.2)
+    problem = replace(problem, labels=np.where(problem.batches == 0, problem.labels, UNLABELLED))
+    np.testing.assert_array_equal(integrate(problem, context)[0], integrate(problem, context, unaligned_view=False)[0])
 
 
 def test_wrong_labels_are_reported_and_do_not_move_their_cells(make_problem, context, brief):
@@ -110,7 +140,7 @@ def test_the_seed_decides_the_output_and_the_block_size_does_not(make_problem, c
     first, again, other = (integrate(problem, replace(context, seed=seed))[0] for seed in (0, 0, 1))
     np.testing.assert_array_equal(first, again)
     assert not np.array_equal(first, other)
-    monkeypatch.setattr(matrices, "BLOCK_ENTRIES", 120 * 50)
+    monkeypatch.setattr(matrices, "BLOCK_ENTRIES", 8 * 120 * 50)
     blocks = list(imaae_robust.run(problem, context).expression)
     assert len(blocks) == 4
     np.testing.assert_allclose(np.vstack(blocks), first, atol=0.02)

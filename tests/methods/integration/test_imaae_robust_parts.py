@@ -42,8 +42,10 @@ def test_communities_reach_cells_outside_the_sample(monkeypatch):
     assert adjusted_rand_score(types, _communities.find_communities(points, rng)) == 1
 
 
-def test_a_gap_in_the_labels_is_told_from_labels_missing_at_random():
-    points, types, rng = blobs([400, 400, 15])
+@pytest.mark.parametrize(("landmarks", "rare"), [(5000, 15), (400, 40)])
+def test_a_gap_in_the_labels_is_told_from_labels_missing_at_random(monkeypatch, landmarks, rare):
+    monkeypatch.setattr(_communities, "MOST_LANDMARKS", landmarks)
+    points, types, rng = blobs([400, 400, rare])
     labels = np.where((types == 2) | (rng.random(len(types)) < 0.3), UNLABELLED, types)
     np.testing.assert_array_equal(_communities.in_label_gaps(points, np.zeros_like(types), labels, rng), types == 2)
 

@@ -1,0 +1,100 @@
+"""Time the commands from file to file, each in a new process: ours beside their peers, and ours at atlas size."""
+
+import csv
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import psutil
+
+from cellgauge.api.defaults import METHODS
+from cellgauge.errors import InputError
+from cellgauge.jobs.child import run_in_child
+
+GENES = 2000
+PEERS = {"integration": ("harmony", "scvi", "scgen"), "imputation": ("magic", "deepimpute")}
+OURS = {task: METHODS[task, True] for task in PEERS}
+WANTED_LEAD = 10
+COLUMNS = ["step", "task", "method", "cells", "genes", "status", "seconds", "peak_mb", "reason"]
+
+log = logging.getLogger(__name__)
+
+
+class Case(NamedTuple):
+    """`step` is `command` for `cellgauge integrate` or `impute`, and `score` for the workflow's job of that name."""
+
+    step: str
+    task: str
+    method: str
+    cells: int
+    genes: int = GENES
+
+
+def cases(part: str) -> Iterator[Case]:
+    """Ours come before their peers, whose time limit they set."""
+    if part == "peers":
+        for cells in (2000, 20_000, 200_000):
+            for task, peers in PEERS.items():
+                yield from (Case("command", task, method, cells) for method in (OURS[task], *peers))
+        return
+    for share in (10, 1):
+        yield Case("command", "integration", OURS["integration"], 1_000_000 // share)
+        yield Case("command", "imputation", OURS["imputation"], 70_634 // share, 18_000)
+        yield from (Case("score", task, method, 100_000 // share) for task, method in OURS.items())
+
+
+def time_cases(chosen: Iterable[Case], folder: Path, patience: float) -> Path:
+    """Add a row to `timings.tsv` for each case that has none.
+
+    A peer runs at its published settings. It is stopped once it has had `patience` seconds and ten times ours.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    table = folder / "timings.tsv"
+    for case in chosen:
+        done = _read(table)
+        if case in done:
+            continue
+        limit = float("inf")
+        if case.method != OURS[case.task]:
+            limit = max(patience, WANTED_LEAD * float(done[case._replace(method=OURS[case.task])]["seconds"]))
+        row = case._asdict() | _timed(case, folder, limit)
+        log.info("%s", " ".join(str(row.get(name, "")) for name in COLUMNS))
+        with table.open("a", newline="") as file:
+            writer = csv.DictWriter(file, COLUMNS, delimiter="\t", extrasaction="ignore", lineterminator="\n")
+            if not file.tell():
+                writer.writeheader()
+            writer.writerow(row)
+    return table
+
+
+def _read(table: Path) -> dict[Case, dict[str, str]]:
+    rows = csv.DictReader(table.read_text().splitlines() if table.exists() else (), delimiter="\t")
+    return {Case(r["step"], r["task"], r["method"], int(r["cells"]), int(r["genes"])): r for r in rows}
+
+
+def _timed(case: Case, folder: Path, limit: float) -> dict[str, Any]:
+    source = folder / f"{case.cells}x{case.genes}.h5ad"
+    with TemporaryDirectory(dir=folder) as name:
+        step = partial(_step, case=case, source=source, scratch=Path(name))
+        for untimed in ("write_input", *(["write_run"] if case.step == "score" else [])):
+            if (record := _in_child(partial(step, untimed), float("inf")))["status"] != "ok":
+                raise InputError(f"the input of {case} could not be made: {record['reason']}")
+        started = time.perf_counter()
+        record = _in_child(partial(step, case.step), limit)
+        return record | {"seconds": round(time.perf_counter() - started, 1)}
+
+
+def _in_child(work: Callable[[], dict[str, Any]], seconds: float) -> dict[str, Any]:
+    return run_in_child(work, seconds, psutil.virtual_memory().available / 2**20)
+
+
+def _step(name: str, **arguments: Any) -> dict[str, Any]:
+    """Imported in the child, so that every case pays for its own imports."""
+    from cellgauge.speed import steps
+
+    getattr(steps, name)(**arguments)
+    return {}
