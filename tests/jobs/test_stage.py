@@ -72,6 +72,11 @@ def test_a_failure_is_a_record_with_its_reason_and_nothing_else(run, work, statu
     assert (record["status"], record["reason"], files) == (status, reason, ["record.json"])
 
 
+def test_a_crash_on_a_full_disk_is_put_down_to_the_disk(run, monkeypatch):
+    monkeypatch.setattr(stage.shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
+    assert run(lambda: os._exit(3))[0]["reason"] == "the disk is full (exited with status 3)"
+
+
 def test_running_out_of_time_is_recorded_on_the_last_attempt_only(run):
     with pytest.raises(SystemExit, match="tried again"):
         run(lambda: time.sleep(30), runtime=0.001, retries_left=1)

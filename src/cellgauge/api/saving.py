@@ -15,11 +15,13 @@ from cellgauge.errors import InputError
 from cellgauge.jobs.files import OUTPUT_FILE
 
 SURROUNDINGS_FILE = "surroundings.h5ad"
+EMBEDDING_WIDTHS = 300  # The components, and IMAAE's code.
 
 
 def save_result(request: Request, adata: AnnData, source: str, path: Path) -> None:
     """`adata` is as `read` gives it, and is used up."""
     problem, labels = request.pose(adata, source, copy=False)
+    _require_space(problem, adata, path)
     # Beside the output, since a rename is atomic only within one file system.
     with TemporaryDirectory(dir=path.parent, prefix=".cellgauge-") as name:
         folder = Path(name)
@@ -29,8 +31,6 @@ def save_result(request: Request, adata: AnnData, source: str, path: Path) -> No
         around.write_h5ad(folder / SURROUNDINGS_FILE)
         cells = around.obs
         del adata, around
-        copied = (folder / SURROUNDINGS_FILE).stat().st_size
-        _require_space(problem.n_obs * problem.n_vars * BYTES_AN_ENTRY + copied, path)
         account = request.solve(problem, labels, folder)
         cells = with_findings(cells, folder)
         with h5py.File(folder / OUTPUT_FILE, "r+") as file, h5py.File(folder / SURROUNDINGS_FILE) as kept:
@@ -62,6 +62,8 @@ def check_parent(path: Path) -> None:
         raise InputError(f"the folder {path.parent} cannot be written to; choose another output")
 
 
-def _require_space(needed: int, path: Path) -> None:
+def _require_space(problem: AnnData, adata: AnnData, path: Path) -> None:
+    """Checked before anything is written, since HDF5 can crash on a full disk. The input is there twice for a while."""
+    needed = problem.n_obs * (problem.n_vars + EMBEDDING_WIDTHS) * BYTES_AN_ENTRY + 2 * adata.__sizeof__()
     if needed > (free := shutil.disk_usage(path.parent).free):
-        raise InputError(f"{path} needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free; choose another disk")
+        raise InputError(f"{path} needs {needed / 1e6:,.0f} MB, and {free / 1e6:,.0f} MB is free; choose another disk")

@@ -13,6 +13,7 @@ from cellgauge.jobs.records import read_record, write_record
 
 # The child's limits sit below the job's, so that it is stopped here and not by the cluster's scheduler.
 HEADROOM = 0.9
+FULL_DISK_BYTES = 2**20
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,9 @@ def run_stage(job: Any, work: Work, needs: Iterable[str | None] = ()) -> None:
         record = {"status": "skipped", "reason": unmet[0]["reason"]}
     else:
         record = run_in_child(work, HEADROOM * 60 * resources["runtime"], HEADROOM * resources["mem_mb"])
+        # HDF5 crashes on a full disk, and leaves no word of the cause.
+        if record["status"] == "failed" and shutil.disk_usage(paths[0]).free < FULL_DISK_BYTES:
+            record = {"status": "failed", "reason": f"the disk is full ({record['reason']})"}
     log.info("%s %s", record["status"], record["reason"])
 
     if record.pop("exhausted", False) and resources["retries_left"]:

@@ -20,4 +20,10 @@ def failure_summary(gaps: str) -> str:
     if not lines:
         return ""
     advice = f"All are listed in {gaps}. To try them again, add --config retry=true."
-    return "\n".join([f"FAILED: {len(lines)} steps, so the results have gaps.", *lines[:SHOWN_REASONS], advice])
+    return "\n".join(
+        [
+            f"FAILED: {len(lines)} {'step' if len(lines) == 1 else 'steps'}, so the results have gaps.",
+            *lines[:SHOWN_REASONS],
+            advice,
+        ]
+    )
