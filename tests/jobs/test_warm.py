@@ -12,7 +12,8 @@ from cellgauge.jobs.warm import ADDRESS
 SCRIPT = """
 import os, sys, time, types
 from cellgauge.jobs.warm import continue_warm
-continue_warm(types.SimpleNamespace(threads=int(os.environ["THREADS"]), resources={"gpu": int(os.environ["GPU"])}))
+resources = {"gpu": int(os.environ["GPU"]), "timed": int(os.environ["TIMED"])}
+continue_warm(types.SimpleNamespace(threads=int(os.environ["THREADS"]), resources=resources))
 with open(os.environ["REPORT"] + ".part", "w") as report:
     print(os.getpid(), "colorsys" in sys.modules, file=report)
 os.rename(report.name, os.environ["REPORT"])
@@ -51,9 +52,10 @@ def start(tmp_path):
     (tmp_path / "job.py").write_text(SCRIPT)
     with ExitStack() as jobs:
 
-        def job(then="", threads=1, gpu=0):
+        def job(then="", threads=1, gpu=0, timed=0):
             report = tmp_path / f"report{time.monotonic_ns()}"
-            settings = {"THEN": then, "THREADS": str(threads), "GPU": str(gpu), "REPORT": str(report)}
+            settings = {"THEN": then, "THREADS": str(threads), "GPU": str(gpu), "TIMED": str(timed)}
+            settings["REPORT"] = str(report)
             process = subprocess.Popen([sys.executable, tmp_path / "job.py"], env=os.environ | settings)
             jobs.enter_context(process).poll()
             jobs.callback(process.kill)
@@ -70,7 +72,7 @@ def test_a_job_runs_warm_with_its_own_environment_and_ends_as_its_script_did(ser
     assert (warm, job.wait()) == (True, status)
 
 
-@pytest.mark.parametrize("needs", [{"threads": 2}, {"gpu": 1}])
+@pytest.mark.parametrize("needs", [{"threads": 2}, {"gpu": 1}, {"timed": 1}])
 def test_a_job_that_a_fork_cannot_serve_runs_by_itself(server, start, needs):
     job, pid, warm = start(**needs)
     assert (pid, warm, job.wait()) == (job.pid, False, 0)
@@ -93,3 +95,10 @@ def test_work_ends_with_the_workflow_and_its_job_fails(server, start):
     job, work, _ = start("time.sleep(600)")
     server.stdin.close()
     assert (server.wait(), job.wait() != 0, has_ended(work)) == (0, True, True)
+
+
+def test_no_work_outlives_a_killed_server(server, start):
+    jobs = [start("time.sleep(600)") for _ in range(2)]
+    server.kill()
+    eventually(lambda: all(has_ended(work) for _, work, _ in jobs))
+    assert all(job.wait() != 0 for job, _, _ in jobs)

@@ -58,16 +58,20 @@ def describe(error: BaseException) -> dict[str, Any]:
     return {"status": "failed", "reason": f"{type(error).__name__}: {message}", "exhausted": exhausted}
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     """A child that outlived its job would write into the folder of the job's next attempt."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    kill_family(psutil.Process())
+
+    def watch() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        kill_family(psutil.Process())
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _report(work: Work, sender: Connection) -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     try:
         record = {"status": "ok", "reason": "", **work()}
     except Exception as error:  # noqa: BLE001 - whatever went wrong is this stage's result

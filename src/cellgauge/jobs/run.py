@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from cellgauge.jobs.hardware import choose_device, processor
 from cellgauge.jobs.records import read_record
 from cellgauge.jobs.resume import Progress, resumable
 from cellgauge.jobs.versions import versions
+from cellgauge.jobs.warm import SERVED
 from cellgauge.methods.contract import Context
 from cellgauge.methods.registry import find_method
 from cellgauge.methods.runner import run_method
@@ -60,6 +62,7 @@ def run(
         "device": device,
         "hardware": gpu or processor(),
         "threads": threads,
+        "warm": SERVED in os.environ,
         "gpu_missing": bool(gpus) and device == "cpu",
         "version": versions(method.declared.packages),
     }

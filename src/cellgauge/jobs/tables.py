@@ -20,7 +20,7 @@ RUN_KEY = ["experiment", "method", "labels", "seed"]
 RUN_COLUMNS = [*RUN_KEY, "status", "reason", "origin", "settings", "seconds", "peak_mb", "device", "version"]
 SCORE_COLUMNS = ["task", "experiment", "dataset", "method", "protocol", "seed", "group", "metric", "value", "status"]
 GAP_COLUMNS = ["stage", *RUN_KEY, "metric", "status", "reason"]
-RUN_FACTS = ("hardware", "threads", "gpu_missing", "notes")
+RUN_FACTS = ("hardware", "threads", "warm", "gpu_missing", "notes")
 LIBRARIES = ("cellgauge", "snakemake", "torch", "numpy", "scipy", "pandas", "anndata", "scanpy", "scikit-learn")
 
 
@@ -91,7 +91,7 @@ def _provenance(runs: list[Row], manifest: Manifest) -> Row:
         **manifest,
         "datasets": {name: described(entry) for name, entry in manifest["datasets"].items()},
         "experiments": {name: described(entry) for name, entry in manifest["experiments"].items()},
-        "runs": [{key: run[key] for key in (*RUN_KEY, *RUN_FACTS)} for run in runs if run["status"] == "ok"],
+        "runs": [{key: run.get(key) for key in (*RUN_KEY, *RUN_FACTS)} for run in runs if run["status"] == "ok"],
         "versions": {"python": platform.python_version()}
         | {name: importlib.metadata.version(name) for name in LIBRARIES},
     }

@@ -9,13 +9,14 @@ from multiprocessing.connection import Client
 from typing import Any
 
 ADDRESS = "CELLGAUGE_WARM_SERVER"
+SERVED = "CELLGAUGE_WARM_JOB"
 DECLINED = None
 
 
 def continue_warm(job: Any) -> None:
     """Have the server run this script, and exit as it did. Where there is none for the job, just return."""
     # Libraries fix their threads when they are imported, and the server's have one.
-    if ADDRESS not in os.environ or job.threads > 1:
+    if ADDRESS not in os.environ or job.threads > 1 or job.resources.get("timed"):
         return
     try:
         server = Client(os.environ.pop(ADDRESS))

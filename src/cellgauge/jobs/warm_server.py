@@ -21,9 +21,9 @@ from pathlib import Path
 
 import psutil
 
-from cellgauge.jobs.child import kill_family
+from cellgauge.jobs.child import end_with_parent, kill_family
 from cellgauge.jobs.versions import providers
-from cellgauge.jobs.warm import ADDRESS, DECLINED
+from cellgauge.jobs.warm import ADDRESS, DECLINED, SERVED
 
 # None may start a thread when it is imported, since threads do not survive a fork.
 ALWAYS = ("snakemake.iocontainers", "scanpy", "sklearn.cluster", "sklearn.linear_model", "sklearn.neighbors")
@@ -72,8 +72,9 @@ def _begin(caller: Connection) -> dict[Connection, BaseProcess]:
 
 
 def _run(script: str, environment: Mapping[str, str]) -> None:
+    end_with_parent()
     os.environ.clear()
-    os.environ.update(environment)
+    os.environ.update({**environment, SERVED: "1"})
     runpy.run_path(script, run_name="__main__")
 
 

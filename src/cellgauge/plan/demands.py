@@ -23,7 +23,11 @@ class Demands:
 
     def run_limits(self) -> dict[str, Any]:
         """The interval is a resource and not a param, so that changing it reruns nothing."""
-        return self.limits() | {"checkpoint_seconds": self.preset.config["limits"]["checkpoint_seconds"]}
+        interval = self.preset.config["limits"]["checkpoint_seconds"]
+        return self.limits() | {"checkpoint_seconds": interval, "timed": self.timed}
+
+    def timed(self, wildcards: Wildcards) -> int:
+        return int(self.preset.experiments[wildcards.experiment].timed)
 
     def memory_mb(self, wildcards: Wildcards, attempt: int) -> int:
         experiment = self.preset.experiments.get(wildcards.get("experiment"))
@@ -43,7 +47,7 @@ class Demands:
 
     def threads(self, wildcards: Wildcards) -> int:
         """Training gets half the cores, since `--resources gpu=1` runs it one job at a time with the rest beside it."""
-        if self.preset.experiments[wildcards.experiment].timed:
+        if self.timed(wildcards):
             return self.cores
         trains = self.preset.methods[wildcards.method].declared.gpu
         return max(1, min(MOST_TRAINING_THREADS, self.cores // 2)) if trains else 1

@@ -84,6 +84,14 @@ def test_a_batch_without_labels_is_labelled_through_the_aligned_views_alone(make
     np.testing.assert_array_equal(integrate(problem, context)[0], integrate(problem, context, unaligned_view=False)[0])
 
 
+@pytest.mark.parametrize(("unlabelled", "used"), [(5, True), (60, False)])
+def test_only_a_sizeable_batch_without_labels_costs_the_unaligned_view(make_problem, context, brief, unlabelled, used):
+    problem, _, _ = make_problem("log", cells=300, batches=2)
+    apart = np.arange(300) < unlabelled
+    batches, labels = np.where(apart, 2, problem.batches), np.where(apart, UNLABELLED, problem.labels)
+    assert integrate(replace(problem, batches=batches, labels=labels), context)[1].notes["unaligned_view"] == used
+
+
 def test_wrong_labels_are_reported_and_do_not_move_their_cells(make_problem, context, brief):
     problem, types, _ = make_problem("log", cells=300, batches=2)
     wrong = np.arange(300) % 6 == 0

@@ -32,6 +32,7 @@ METHOD = Method(
 
 CHECK = Checks("imaae-robust")
 LEAST_RELATIVE_LABELLING = 0.5
+SMALLEST_TELLING_BATCH = 30  # A smaller one may lack labels by chance.
 
 log = logging.getLogger(__name__)
 
@@ -83,6 +84,7 @@ def run(
     labels, discovered = verdict.labels, verdict.labels == UNLABELLED
     if discover:
         labels, discovered = _with_communities(problem, labels, directions(*views), directions(components), rng)
+    used_unaligned = bool(unaligned)
     del views, evened, unaligned
     groups = np.unique(labels, return_inverse=True)[1]
     taught = np.where(well_represented(groups, problem.batches), groups, UNLABELLED) if drop_strays else groups
@@ -99,6 +101,7 @@ def run(
 
     _warn(spreads, verdict)
     notes = {
+        "unaligned_view": used_unaligned,
         "distrusted_labels": int(verdict.distrusted.sum()),
         "discovered_groups": len(np.unique(groups[discovered])),
         "discovered_cells": int(discovered.sum()),
@@ -110,9 +113,8 @@ def run(
 
 def _labelled_throughout(problem: Problem) -> bool:
     known = problem.labels != UNLABELLED
-    return all(
-        known[cells].mean() >= LEAST_RELATIVE_LABELLING * known.mean() for cells in group_members(problem.batches)
-    )
+    batches = [cells for cells in group_members(problem.batches) if len(cells) >= SMALLEST_TELLING_BATCH]
+    return all(known[cells].mean() >= LEAST_RELATIVE_LABELLING * known.mean() for cells in batches)
 
 
 def _with_communities(
