@@ -5,6 +5,7 @@ one_seed: []
 mirror: null
 gpu: true
 slow: false
+kept: null
 retry: false
 warm: true
 

@@ -41,6 +41,7 @@ rule layout:
 rule gather:
     input:
         results=STAGES,
+        kept=wiring.kept_tables(),
         code=source_files("cellgauge.jobs.tables"),
     output:
         scores="<results>/tables/scores.tsv",

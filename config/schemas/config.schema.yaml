@@ -23,6 +23,9 @@ properties:
   slow:
     description: Whether slow methods run. With true, for one seed in the experiments marked slow.
     enum: [false, true, everywhere]
+  kept:
+    description: A folder of earlier tables, from which slow methods that do not run take their scores.
+    type: [string, "null"]
   gpu:
     description: Whether training jobs ask for a GPU. With slow, only the slow methods do, and the rest use the cores.
     enum: [true, false, slow]

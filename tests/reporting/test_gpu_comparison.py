@@ -22,3 +22,14 @@ def test_each_method_is_judged_by_its_own_scores(verdicts):
 
 def test_a_run_that_fell_back_to_the_cpu_does_not_pass(verdicts):
     assert set().union(*verdicts(device="cpu").values()) == {"no result on the GPU"}
+
+
+def test_a_missing_score_does_not_pass(verdicts):
+    assert verdicts(shift=float("nan"))["scmultigan-published"] == {"no result on the GPU"}
+
+
+def test_a_run_that_failed_on_the_cpu_does_not_pass(make_results):
+    gpu = make_results("gpu", slow=True)
+    gpu.runs["device"] = "cuda"
+    table = comparison(gpu, make_results("gpu", failing=("imaae",)))
+    assert set(table["verdict"][table["method"] == "imaae"]) == {"no result on the CPU"}

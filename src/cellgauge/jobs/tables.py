@@ -11,12 +11,13 @@ from typing import Any
 import pandas as pd
 
 from cellgauge.jobs.details import details_in, write_detail
+from cellgauge.jobs.kept import with_kept
 from cellgauge.jobs.records import read_record
+from cellgauge.reporting.results import RUN_KEY, Results
 
 Manifest = Mapping[str, Any]
 Row = dict[str, Any]
 
-RUN_KEY = ["experiment", "method", "labels", "seed"]
 RUN_COLUMNS = [*RUN_KEY, "status", "reason", "origin", "settings", "seconds", "peak_mb", "device", "version"]
 SCORE_COLUMNS = ["task", "experiment", "dataset", "method", "protocol", "seed", "group", "metric", "value", "status"]
 GAP_COLUMNS = ["stage", *RUN_KEY, "metric", "status", "reason"]
@@ -26,7 +27,12 @@ LIBRARIES = ("cellgauge", "snakemake", "torch", "numpy", "scipy", "pandas", "ann
 
 def write_tables(manifest: Manifest, paths: Mapping[str, str]) -> None:
     """`paths` has the files `scores`, `runs`, `gaps` and `provenance`, and the folder `details`."""
-    runs = [_with_record(run, manifest) for run in manifest["runs"]]
+    provenance, runs = _provenance(manifest), [_with_record(run, manifest) for run in manifest["runs"]]
+    if earlier := manifest["config"].get("kept"):
+        runs = list(with_kept(runs, provenance, Results(earlier)))
+    provenance["runs"] = [
+        {key: run.get(key) for key in (*RUN_KEY, *RUN_FACTS)} for run in runs if run["status"] == "ok"
+    ]
     scores = list(_scores(runs, manifest))
     tables = {
         "runs": pd.DataFrame(runs, columns=RUN_COLUMNS).round({"seconds": 2}).astype({"peak_mb": "Int64"}),
@@ -35,7 +41,7 @@ def write_tables(manifest: Manifest, paths: Mapping[str, str]) -> None:
     }
     for name, table in tables.items():
         table.drop_duplicates().to_csv(paths[name], sep="\t", index=False, float_format="%.6g")
-    Path(paths["provenance"]).write_text(json.dumps(_provenance(runs, manifest), indent=1))
+    Path(paths["provenance"]).write_text(json.dumps(provenance, indent=1))
     for name in manifest["experiments"]:
         _write_details(name, runs, manifest, Path(paths["details"], name))
 
@@ -48,7 +54,7 @@ def _with_record(run: Row, manifest: Manifest) -> Row:
 
 def _scores(runs: list[Row], manifest: Manifest) -> Iterator[Row]:
     """A row a number. A run with no scores has empty rows for its rivals' metrics, so that it is seen to be missing."""
-    records = [read_record(run["scores"]) if "scores" in run and run["status"] == "ok" else run for run in runs]
+    records = list(map(_score_record, runs))
     metrics: dict[str, dict[str, None]] = defaultdict(dict)
     for run, record in zip(runs, records, strict=True):
         if record["status"] == "ok" and record is not run:
@@ -68,6 +74,12 @@ def _scores(runs: list[Row], manifest: Manifest) -> Iterator[Row]:
                 yield shared | row | {"group": experiment["group"] or row["group"], "ran": run["status"] == "ok"}
 
 
+def _score_record(run: Row) -> Row:
+    if "kept" in run:
+        return {"status": "ok", "scores": run["kept"]}
+    return read_record(run["scores"]) if "scores" in run and run["status"] == "ok" else run
+
+
 def _gaps(runs: list[Row], scores: list[Row], manifest: Manifest) -> Iterator[Row]:
     """Whatever did not succeed, with its reason. A dataset's name stands in the column `experiment`."""
     for stage, entries, key in (
@@ -82,7 +94,7 @@ def _gaps(runs: list[Row], scores: list[Row], manifest: Manifest) -> Iterator[Ro
     yield from ({"stage": "score", **row} for row in scores if row["status"] != "ok" and row["ran"])
 
 
-def _provenance(runs: list[Row], manifest: Manifest) -> Row:
+def _provenance(manifest: Manifest) -> Row:
     def described(entry: Row) -> Row:
         known = entry | read_record(entry["folder"])
         return {key: value for key, value in known.items() if key not in ("folder", "layout", "peak_mb")}
@@ -91,7 +103,6 @@ def _provenance(runs: list[Row], manifest: Manifest) -> Row:
         **manifest,
         "datasets": {name: described(entry) for name, entry in manifest["datasets"].items()},
         "experiments": {name: described(entry) for name, entry in manifest["experiments"].items()},
-        "runs": [{key: run.get(key) for key in (*RUN_KEY, *RUN_FACTS)} for run in runs if run["status"] == "ok"],
         "versions": {"python": platform.python_version()}
         | {name: importlib.metadata.version(name) for name in LIBRARIES},
     }
@@ -105,7 +116,7 @@ def _write_details(name: str, runs: list[Row], manifest: Manifest, folder: Path)
         for kind, table in details_in(source):
             parts[kind].append(table)
     for run in runs:
-        if (run["experiment"], run["seed"], run["status"]) == (name, experiment["seeds"][0], "ok"):
+        if (run["experiment"], run["seed"], run["status"]) == (name, experiment["seeds"][0], "ok") and "folder" in run:
             points = [(loss, *point) for loss, curve in run["losses"].items() for point in curve]
             tables = dict(details_in(run["scores"])) if "scores" in run else {}
             tables |= {"losses": pd.DataFrame(points, columns=["loss", "step", "value"])} if points else {}

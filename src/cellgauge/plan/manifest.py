@@ -14,7 +14,9 @@ FOLDER_KEYS = ("folder", "layout", "scores")
 def manifest_of(preset: Preset) -> dict[str, Any]:
     return {
         "preset": preset.config["preset"],
-        "config": {key: preset.config[key] for key in ("run", "seeds", "slow")},
+        "config": {
+            key: preset.config[key] for key in ("run", "seeds", "slow", "kept") if preset.config[key] is not None
+        },
         "datasets": {
             name: {"title": name, "credit": "", "standing": "", "note": ""}
             | {key: entry[key] for key in ("title", "credit", "standing", "note", "development") if key in entry}

@@ -103,6 +103,10 @@ class Wiring:
         kinds = self.preset.experiments[wildcards.experiment].layouts
         return canonical({"kinds": kinds, "runs": self._laid_out(wildcards.experiment)})
 
+    def kept_tables(self) -> list[str]:
+        folder = self.preset.config["kept"]
+        return [str(Path(folder, name)) for name in ("runs.tsv", "scores.tsv", "provenance.json")] if folder else []
+
     def _variant(self, wildcards: Wildcards) -> dict[str, Any]:
         """What a run needs of its method's config entry, with the path of an outside table filled in."""
         entry = self.preset.config["variants"].get(wildcards.method, {})

@@ -1,6 +1,7 @@
 """How far each of our variants is ahead of each other method, from scores paired by experiment and seed."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from statistics import fmean
@@ -15,6 +16,8 @@ from cellgauge.reporting.results import Results
 from cellgauge.reporting.scoreboard import Scoreboard
 from cellgauge.reporting.tables.writer import Table, write_table
 
+Pair = tuple[float, float]
+
 UNTOUCHED = "(pooled, untouched)"
 PROTOCOLS = ("hidden", "spoiled", "none")
 # Each measure, with the kind of ranking whose experiments it is pooled over.
@@ -24,7 +27,7 @@ COMPARED = {
 }
 COLUMNS = [
     *("measure", "protocol", "experiment", "method", "rival", "score", "rival_score"),
-    *("difference", "margin", "pairs", "wins"),
+    *("difference", "margin", "pairs", "wins", "over"),
 ]
 
 
@@ -45,22 +48,34 @@ def leads_table(board: Scoreboard) -> pd.DataFrame:
 
 def _rows(board: Scoreboard, metric: str, protocol: str, method: str, rival: str) -> Iterator[dict[str, Any]]:
     """A row for each experiment in which both have all their planned scores, and for the pools of the real ones."""
-    paired = {}
+    planned, paired = [], {}
     for name, entry in board.experiments.items():
         if entry["status"] == "ok" and applies(metric, entry):
+            planned += [name] if protocol in entry["protocols"] and {method, rival} <= set(entry["methods"]) else []
             own, other = (place_of(board, [name], one, protocol, metric).pairs for one in (method, rival))
             if pairs := [(value, other[key]) for key, value in own.items() if key in other]:
                 paired[name] = pairs
-    pools, data = KINDS[COMPARED[metric]].pools, {name: board.results.dataset(name) for name in paired}
-    real = [name for name in paired if pools(board.experiments[name]) and data[name]["standing"] != "simulated"]
+    pools, data = KINDS[COMPARED[metric]].pools, {name: board.results.dataset(name) for name in planned}
+    real = [name for name in planned if pools(board.experiments[name]) and data[name]["standing"] != "simulated"]
     untouched = [name for name in real if not data[name].get("development")]
-    sets = {title: names for title, names in ((POOLED, real), (UNTOUCHED, untouched)) if len(names) > 1}
-    for title, names in (sets | {name: [name] for name in paired}).items():
-        place = {"measure": metric, "protocol": protocol, "experiment": title, "method": method, "rival": rival}
-        yield place | _summary([pair for name in names for pair in paired[name]], measure(metric).sign)
+    place, sign = {"measure": metric, "protocol": protocol, "method": method, "rival": rival}, measure(metric).sign
+    for title, names in ((POOLED, real), (UNTOUCHED, untouched)):
+        # Leaving out an experiment in which one of them failed would flatter it.
+        if paired.keys() >= set(names) and len(means := _by_dataset(board, names, paired)) > 1:
+            yield place | {"experiment": title, "over": ", ".join(names)} | _summary(means, sign)
+    for name, pairs in paired.items():
+        yield place | {"experiment": name, "over": "seeds"} | _summary(pairs, sign)
 
 
-def _summary(pairs: Sequence[tuple[float, float]], sign: int) -> dict[str, float]:
+def _by_dataset(board: Scoreboard, names: Sequence[str], paired: Mapping[str, Sequence[Pair]]) -> list[Pair]:
+    """Seeds and the steps of a sweep share their cells, so a dataset counts once."""
+    datasets = defaultdict(list)
+    for name in names:
+        datasets[board.experiments[name]["dataset"]] += paired[name]
+    return [(fmean(own for own, _ in pairs), fmean(other for _, other in pairs)) for pairs in datasets.values()]
+
+
+def _summary(pairs: Sequence[Pair], sign: int) -> dict[str, float]:
     differences = [own - other for own, other in pairs]
     return {
         "score": fmean(own for own, _ in pairs),

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+RUN_KEY = ["experiment", "method", "labels", "seed"]
+KEPT = "kept from an earlier run"  # The reason of a run that has scores and no details.
 TEXT_COLUMNS = ("experiment", "dataset", "method", "labels", "group", "reason", "cell", "celltype", "batch", "gene")
 
 

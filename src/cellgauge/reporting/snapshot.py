@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cellgauge.errors import InputError
-from cellgauge.reporting.results import Results
+from cellgauge.reporting.results import KEPT, Results
 from cellgauge.reporting.tables.catalog import FORMATS, planned_tables
 from cellgauge.reporting.wording import counted
 
@@ -25,6 +25,9 @@ def snapshot(folder: Path, preset: str, others: Sequence[str] = ()) -> Path:
     source, target = folder / preset, folder / REFERENCE
     results = Results(source / "tables")
     files = {file: file.relative_to(source) for file in _finished_files(source, results)}
+    # A folder of the snapshot that the preset took scores from is part of its making.
+    if (kept := results.provenance["config"].get("kept")) and Path(kept).resolve().parent == target.resolve():
+        files |= {file: file.relative_to(Path(kept).parent) for file in Path(kept).rglob("*") if file.is_file()}
     for other in map(Path, others):
         if other.is_absolute() or ".." in other.parts or not (folder / other).is_file():
             raise InputError(f"{other} is not a file under {folder}")
@@ -68,6 +71,7 @@ def _finished_files(source: Path, results: Results) -> list[Path]:
 def _readme(results: Results, others: Sequence[str]) -> str:
     preset = results.provenance["preset"]
     statuses = ", ".join(f"{count} {status}" for status, count in results.runs["status"].value_counts().items())
+    kept = results.runs["reason"].eq(KEPT).sum()
     devices = [
         f"- {d.hardware}, {counted(d.threads, 'thread')}: {counted(d.runs, 'run')}"
         for d in results.devices.itertuples()
@@ -80,6 +84,7 @@ def _readme(results: Results, others: Sequence[str]) -> str:
             f"Runs: {statuses}. `tables/gaps.tsv` gives the reason for each that has no result.",
             "`tables/provenance.json` names the data, with their standing, credits and checksums.",
             "Each figure's caption is in the `.txt` file beside it.\n",
+            *[f"Of those that are ok, {kept} were {KEPT}, as `tables/runs.tsv` marks.\n"] * bool(kept),
             *["The other folders hold tables of the preset or benchmark that they are named after.\n"] * bool(others),
             "## Hardware\n",
             *devices,
@@ -95,11 +100,13 @@ def _command(results: Results) -> str:
     extra = [line for line in importlib.metadata.requires("cellgauge") or () if "comparators" in line]
     packages = {re.split(r"[^\w-]", line)[0].lower() for line in extra}
     compared = any(version.split()[0].lower() in packages for version in results.versions)
+    settings = [f"slow={str(config['slow']).lower()}"] * bool(config["slow"])
+    settings += [f"kept={config['kept']}"] if "kept" in config else []
     words = [
         "scripts/in-env",
         "--comparators" * compared,
         "snakemake --cores all --resources gpu=1",
         f"--configfile config/{preset}.yaml" * (preset != "demo"),
-        f"--config slow={str(config['slow']).lower()}" * bool(config["slow"]),
+        " ".join(["--config", *settings]) * bool(settings),
     ]
     return " ".join(filter(None, words))

@@ -13,8 +13,8 @@ from cellgauge.reporting.results import Results
 from cellgauge.reporting.scoreboard import Scoreboard
 
 # The two devices draw different random numbers, so they agree as two seeds do.
-TOLERANCES = {"asw_type": 0.05, "asw_batch": 0.02, "nmi_type": 0.05, "pearson": 0.02}
-FAULTS = ("differs", "no result on the GPU")
+TOLERANCES = {"integration": {"asw_type": 0.05, "asw_batch": 0.02, "nmi_type": 0.05}, "imputation": {"pearson": 0.02}}
+FAULTS = DIFFERS, NONE_ON_GPU, NONE_ON_CPU = ("differs", "no result on the GPU", "no result on the CPU")
 
 
 def run_on(device: str) -> Results:
@@ -34,14 +34,17 @@ def comparison(gpu: Results, cpu: Results) -> pd.DataFrame:
 def _rows(gpu: Scoreboard, cpu: Scoreboard) -> Iterator[dict[str, Any]]:
     for run in gpu.results.runs.itertuples():
         if run.status != "ok" or run.device != "cuda":
-            yield {"method": run.method, "verdict": FAULTS[1], "reason": run.reason or "it ran on the CPU"}
+            yield {"method": run.method, "verdict": NONE_ON_GPU, "reason": run.reason or "it ran on the CPU"}
             continue
         place = run.experiment, run.method, gpu.experiments[run.experiment]["protocols"][0]
         times = {"gpu_seconds": run.seconds, "cpu_seconds": cpu.of(*place, "seconds").mean}
-        for metric, tolerance in TOLERANCES.items():
-            if gpu.groups(run.experiment, metric):
-                found, wanted = gpu.of(*place, metric).mean, cpu.of(*place, metric)
-                agrees = math.isclose(found, wanted.mean, abs_tol=tolerance)
-                verdict = "agrees" if agrees else "not compared" if wanted.gap else FAULTS[0]
-                scores = {"metric": metric, "gpu": found, "cpu": wanted.mean}
-                yield {"method": run.method, **times, **scores, "verdict": verdict, "reason": wanted.gap}
+        for metric, tolerance in TOLERANCES[gpu.experiments[run.experiment]["task"]].items():
+            found, wanted = gpu.of(*place, metric), cpu.of(*place, metric)
+            if found.gap:
+                verdict = NONE_ON_GPU
+            elif wanted.gap:
+                verdict = "not compared" if gpu.methods[run.method]["slow"] else NONE_ON_CPU
+            else:
+                verdict = "agrees" if math.isclose(found.mean, wanted.mean, abs_tol=tolerance) else DIFFERS
+            scores = {"metric": metric, "gpu": found.mean, "cpu": wanted.mean}
+            yield {"method": run.method, **times, **scores, "verdict": verdict, "reason": found.gap or wanted.gap}

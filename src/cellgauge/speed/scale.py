@@ -48,7 +48,7 @@ def cases(part: str) -> Iterator[Case]:
 
 
 def time_cases(chosen: Iterable[Case], folder: Path, patience: float) -> Path:
-    """Add a row to `timings.tsv` for each case that has none.
+    """Add a row to `timings.tsv` for each case that has none, or has only failed.
 
     A peer runs at its published settings. It is stopped once it has had `patience` seconds and ten times ours.
     """
@@ -60,7 +60,9 @@ def time_cases(chosen: Iterable[Case], folder: Path, patience: float) -> Path:
             continue
         limit = float("inf")
         if case.method != OURS[case.task]:
-            limit = max(patience, WANTED_LEAD * float(done[case._replace(method=OURS[case.task])]["seconds"]))
+            if not (ours := done.get(case._replace(method=OURS[case.task]))):
+                continue
+            limit = max(patience, WANTED_LEAD * float(ours["seconds"]))
         row = case._asdict() | _timed(case, folder, limit)
         log.info("%s", " ".join(str(row.get(name, "")) for name in COLUMNS))
         with table.open("a", newline="") as file:
@@ -73,7 +75,8 @@ def time_cases(chosen: Iterable[Case], folder: Path, patience: float) -> Path:
 
 def _read(table: Path) -> dict[Case, dict[str, str]]:
     rows = csv.DictReader(table.read_text().splitlines() if table.exists() else (), delimiter="\t")
-    return {Case(r["step"], r["task"], r["method"], int(r["cells"]), int(r["genes"])): r for r in rows}
+    ended = (row for row in rows if row["status"] in ("ok", "timeout"))
+    return {Case(r["step"], r["task"], r["method"], int(r["cells"]), int(r["genes"])): r for r in ended}
 
 
 def _timed(case: Case, folder: Path, limit: float) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import pandas as pd
 from cellgauge.reporting.figures.style import method_title
 from cellgauge.reporting.figures.subject import Subject
 from cellgauge.reporting.figures.words import STANDINGS
+from cellgauge.reporting.results import KEPT
 
 Panels = Mapping[str, Subject]
 
@@ -74,6 +75,7 @@ def _methods(panels: Panels) -> Iterator[str]:
     ports: dict[str, None] = {}
     departures: dict[str, dict[str, None]] = defaultdict(dict)
     one_seed: dict[str, None] = {}
+    kept: dict[str, None] = {}
     for subject in panels.values():
         finished = subject.runs[subject.runs["method"].isin(subject.methods) & (subject.runs["status"] == "ok")]
         for method, runs in finished.groupby("method", sort=False):
@@ -82,12 +84,15 @@ def _methods(panels: Panels) -> Iterator[str]:
             if first["settings"] != "published" and pd.notna(first["settings"]):
                 departures[first["settings"]][title] = None
             one_seed |= {title: None} if runs["seed"].nunique() == 1 < len(subject.entry["seeds"]) else {}
+            kept |= {title: None} if first["reason"] == KEPT else {}
     if ports:
         yield f"Ports, not their authors' code: {', '.join(ports)}."
     for settings, titles in departures.items():
         yield f"Settings of {', '.join(titles)}: {_sentence(settings)}"
     if one_seed:
         yield f"One seed only: {', '.join(one_seed)}."
+    if kept:
+        yield f"Scores {KEPT}: {', '.join(kept)}."
 
 
 def _missing(subject: Subject) -> str:

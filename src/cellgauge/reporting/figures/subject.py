@@ -9,7 +9,7 @@ import pandas as pd
 
 from cellgauge.reporting.figures import style
 from cellgauge.reporting.figures.words import LABELS_GIVEN, metric_name
-from cellgauge.reporting.results import Results
+from cellgauge.reporting.results import KEPT, Results
 
 NO_RESULT = "no result"
 
@@ -112,6 +112,9 @@ class Subject:
         run = own[(own["stage"] == "run") & (bool(metric) | (own["seed"] == self.entry["seeds"][0]))]
         if not run.empty:
             return "needs labels" if self._lacks_labels(entrant) else run["status"].iloc[0].replace("_", " ")
+        if not metric and entrant.rows(self.runs)["reason"].eq(KEPT).any():
+            self.absent[entrant.title, f"only its scores were {KEPT}"] = None
+            return "scores only"
         judged = own[own["stage"] == "score"]
         scorer = judged[judged["metric"].isin([metric, *self.entry["scorers"]]) | (judged["status"] != "skipped")]
         causes = scorer if metric else pd.concat([self.gaps[self.gaps["stage"] == "layout"], scorer])
