@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from cellgauge.errors import SkipError
 from cellgauge.matrices import Matrix, principal_components
@@ -80,7 +81,9 @@ def run(
     views = [aligned, aligner.align(evened, context)] if scaled_view else [aligned]
     # Alignment can merge a rare type into another, but a batch without labels is known only through alignment.
     unaligned = [evened] if unaligned_view and _labelled_throughout(problem) else []
-    verdict = judge_labels(directions(*views, *unaligned), problem.labels, rng, revise=revise)
+    # In these many small fits, NumPy's and SciPy's threads wait on each other for ten times the work's length.
+    with threadpool_limits(1, user_api="blas"):
+        verdict = judge_labels(directions(*views, *unaligned), problem.labels, rng, revise=revise)
     labels, discovered = verdict.labels, verdict.labels == UNLABELLED
     if discover:
         labels, discovered = _with_communities(problem, labels, directions(*views), directions(components), rng)

@@ -113,7 +113,7 @@ class Subject:
         if not run.empty:
             return "needs labels" if self._lacks_labels(entrant) else run["status"].iloc[0].replace("_", " ")
         if not metric and entrant.rows(self.runs)["reason"].eq(KEPT).any():
-            self.absent[entrant.title, f"only its scores were {KEPT}"] = None
+            self.absent[entrant.title, f"only the scores were {KEPT}"] = None
             return "scores only"
         judged = own[own["stage"] == "score"]
         scorer = judged[judged["metric"].isin([metric, *self.entry["scorers"]]) | (judged["status"] != "skipped")]
