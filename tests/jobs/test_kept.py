@@ -65,3 +65,4 @@ def test_a_slow_method_keeps_its_scores_and_its_version_through_later_runs(gathe
 def test_nothing_is_kept_for_another_problem_or_a_quick_method(gather, change):
     later = gather("later", kept=gather("first"), **change)
     assert set(later.runs["status"]) == set(later.scores["status"]) == {"skipped"}
+    assert later.runs["reason"].str.contains("another problem").all() == ("slow" not in change)

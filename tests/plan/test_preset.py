@@ -24,9 +24,15 @@ def mine(**experiment):
     return {"run": ["mine"], "experiments": {"mine": entry}}
 
 
-@pytest.mark.parametrize("name", [None, "subsets", "paper", "speed", "fidelity"])
+@pytest.mark.parametrize("name", [None, "subsets", "fair", "paper", "speed", "fidelity", "gpu"])
 def test_each_shipped_preset_has_results_of_its_own(name):
     assert preset(name).results == f"results/{name or 'demo'}"
+
+
+@pytest.mark.parametrize(("kept", "message"), [("config", "has no runs.tsv"), ("results/demo/tables", "replaces")])
+def test_kept_must_name_the_tables_of_another_run(kept, message):
+    with pytest.raises(InputError, match=message):
+        preset(kept=kept)
 
 
 def test_the_demo_needs_no_download():

@@ -8,7 +8,7 @@ from scipy.stats import ttest_rel
 
 from cellgauge.reporting.differences import SMALLEST_DIFFERENCE, told_apart
 from cellgauge.reporting.measures import MEASURES
-from cellgauge.reporting.rankings import POOLED, rankings_table
+from cellgauge.reporting.rankings import POOLED, rankings, rankings_table
 from cellgauge.reporting.scoreboard import Scoreboard
 
 METHODS = ["uncorrected", "harmony", "imaae", "label-mean"]
@@ -103,3 +103,9 @@ def test_a_sweep_counts_once_in_a_pool(make_results):
     results = make_results(run=["splatter", "visium_masked"], value=lambda name, *_: float(name == "splatter"))
     pooled = rankings_table(Scoreboard(results)).query("experiment == @POOLED and method == 'raw'")
     assert pooled["score"].tolist() == [0.5, 0.5]
+
+
+def test_an_ablation_of_our_variant_stays_out_of_the_pool(make_results):
+    board = Scoreboard(make_results("fair", run=["umi_pbmc", "umi_donors", "calibrated_parts_donors"]))
+    pools = [one.members for one in rankings(board) if (one.kind, one.experiment) == ("molecules", POOLED)]
+    assert pools == [["umi_pbmc", "umi_donors"]]

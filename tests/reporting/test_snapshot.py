@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from cellgauge.errors import InputError
 from cellgauge.reporting.claims.verdicts import write_claims
 from cellgauge.reporting.leads import write_leads
 from cellgauge.reporting.rankings import write_rankings
+from cellgauge.reporting.results import Results
 from cellgauge.reporting.snapshot import snapshot
 from cellgauge.reporting.tables.build import write_tables
 from cellgauge.reporting.tables.catalog import FORMATS, planned_tables
@@ -90,3 +92,16 @@ def test_a_failed_copy_leaves_the_old_snapshot(folder, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         snapshot(folder, "mine")
     assert_untouched(folder)
+
+
+@pytest.mark.parametrize("name", ["kept", "tables"])
+def test_the_kept_folder_stays_and_old_tables_never_do(folder, make_report, name):
+    earlier, tables = folder / "reference" / name, folder / "mine" / "tables"
+    earlier.mkdir()
+    (earlier / "scores.tsv").write_text("old")
+    provenance = json.loads((tables / "provenance.json").read_text())
+    provenance["config"]["kept"] = str(earlier)
+    (tables / "provenance.json").write_text(json.dumps(provenance))
+    make_report(Results(tables))
+    snapshot(folder, "mine")
+    assert ((earlier / "scores.tsv").read_text() == "old") == (name == "kept")

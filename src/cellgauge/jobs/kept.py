@@ -16,11 +16,12 @@ def with_kept(runs: Sequence[Row], provenance: Mapping[str, Any], earlier: Resul
     finished = {_key(run): run for run in earlier.runs[earlier.runs["status"] == "ok"].to_dict("records")}
     for run in runs:
         stands_in = run["skipped"] and provenance["methods"][run["method"]]["slow"] and _key(run) in finished
-        if stands_in and _conditions(provenance, run) == _conditions(earlier.provenance, run):
-            scores = _scores(earlier, run)
-            yield run | facts[_key(run)] | finished[_key(run)] | {"reason": KEPT, "kept": scores}
-        else:
+        if not stands_in:
             yield run
+        elif _conditions(provenance, run) != _conditions(earlier.provenance, run):
+            yield run | {"reason": f"its kept scores are of another problem or setting; {run['reason']}"}
+        else:
+            yield run | facts[_key(run)] | finished[_key(run)] | {"reason": KEPT, "kept": _scores(earlier, run)}
 
 
 def _key(run: Row) -> tuple[Any, ...]:

@@ -14,6 +14,7 @@ from cellgauge.errors import InputError
 
 DEMO = "demo"
 SWITCHES = ("slow", "retry", "gpu", "warm")
+KEPT_TABLES = ("runs.tsv", "scores.tsv", "provenance.json")
 
 
 def checked_config(config: Mapping[str, Any], given_files: Sequence[Path | str], schemas: Path) -> dict[str, Any]:
@@ -31,7 +32,16 @@ def checked_config(config: Mapping[str, Any], given_files: Sequence[Path | str],
     if error := best_match(validator.iter_errors(checked)):
         place = ".".join(map(str, error.absolute_path)) or "the top level"
         raise InputError(f"in the config, at {place}: {error.message}")
+    if checked.get("kept"):
+        _check_kept(Path(checked["kept"]), checked["preset"])
     return checked
+
+
+def _check_kept(folder: Path, preset: str) -> None:
+    if folder.resolve() == Path("results", preset, "tables").resolve():
+        raise InputError(f"kept names {folder}, which this run replaces; copy it elsewhere first")
+    if lacking := [name for name in KEPT_TABLES if not (folder / name).is_file()]:
+        raise InputError(f"kept must name a folder of earlier tables, and {folder} has no {lacking[0]}")
 
 
 def _preset_name(given_files: Sequence[Path | str], shipped: Path) -> str:

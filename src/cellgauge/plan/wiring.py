@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cellgauge.datasets.catalog import local_files, remote_files
+from cellgauge.plan.config import KEPT_TABLES
 from cellgauge.plan.preset import Preset
 from cellgauge.plan.sources import source_files
 from cellgauge.scoring.registry import find_scorer
@@ -105,7 +106,7 @@ class Wiring:
 
     def kept_tables(self) -> list[str]:
         folder = self.preset.config["kept"]
-        return [str(Path(folder, name)) for name in ("runs.tsv", "scores.tsv", "provenance.json")] if folder else []
+        return [str(Path(folder, name)) for name in KEPT_TABLES] if folder else []
 
     def _variant(self, wildcards: Wildcards) -> dict[str, Any]:
         """What a run needs of its method's config entry, with the path of an outside table filled in."""

@@ -121,7 +121,7 @@ def rankings(board: Scoreboard) -> Iterator[Ranking]:
                 for experiment, entry in board.experiments.items()
                 if entry["status"] == "ok" and protocol in entry["protocols"] and applies(metric, entry)
             ]
-            pool = [experiment for experiment in members if kind.pools(board.experiments[experiment])]
+            pool = [one for one in members if kind.pools(board.experiments[one]) and not _is_ablation(board, one)]
             sets = ({POOLED: pool} if len(pool) > 1 else {}) | {experiment: [experiment] for experiment in members}
             for title, chosen in sets.items():
                 methods = dict.fromkeys(method for member in chosen for method in board.experiments[member]["methods"])
@@ -135,6 +135,10 @@ def rankings(board: Scoreboard) -> Iterator[Ranking]:
                     protocol=protocol,
                     places=places,
                 )
+
+
+def _is_ablation(board: Scoreboard, experiment: str) -> bool:
+    return all(board.methods[method]["origin"] == "ours" for method in board.experiments[experiment]["methods"])
 
 
 def rankings_table(board: Scoreboard) -> pd.DataFrame:

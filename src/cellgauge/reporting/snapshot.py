@@ -13,6 +13,7 @@ from cellgauge.reporting.tables.catalog import FORMATS, planned_tables
 from cellgauge.reporting.wording import counted
 
 REFERENCE = "reference"
+KEPT_FOLDER = "kept"  # It stays in the snapshot for as long as the preset takes scores from it.
 MOST_BYTES = 15_000_000
 EVERY_PRESETS_TABLES = (
     "provenance.json",
@@ -25,9 +26,8 @@ def snapshot(folder: Path, preset: str, others: Sequence[str] = ()) -> Path:
     source, target = folder / preset, folder / REFERENCE
     results = Results(source / "tables")
     files = {file: file.relative_to(source) for file in _finished_files(source, results)}
-    # A folder of the snapshot that the preset took scores from is part of its making.
-    if (kept := results.provenance["config"].get("kept")) and Path(kept).resolve().parent == target.resolve():
-        files |= {file: file.relative_to(Path(kept).parent) for file in Path(kept).rglob("*") if file.is_file()}
+    if (kept := results.provenance["config"].get("kept")) and Path(kept).resolve() == (target / KEPT_FOLDER).resolve():
+        files |= {file: file.relative_to(target) for file in (target / KEPT_FOLDER).rglob("*") if file.is_file()}
     for other in map(Path, others):
         if other.is_absolute() or ".." in other.parts or not (folder / other).is_file():
             raise InputError(f"{other} is not a file under {folder}")
