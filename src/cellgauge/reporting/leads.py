@@ -69,7 +69,7 @@ def _rows(board: Scoreboard, metric: str, protocol: str, method: str, rival: str
 
 def _by_dataset(board: Scoreboard, names: Sequence[str], paired: Mapping[str, Sequence[Pair]]) -> list[Pair]:
     """Seeds and the steps of a sweep share their cells, so a dataset counts once."""
-    datasets = defaultdict(list)
+    datasets: dict[str, list[Pair]] = defaultdict(list)
     for name in names:
         datasets[board.experiments[name]["dataset"]] += paired[name]
     return [(fmean(own for own, _ in pairs), fmean(other for _, other in pairs)) for pairs in datasets.values()]
