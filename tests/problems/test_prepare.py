@@ -117,3 +117,13 @@ def test_genes_are_selected_from_small_batches_of_barely_seen_genes():
         np.random.default_rng(0).poisson(np.geomspace(1e-3, 3, 3000) ** 2, (41, 3000)), dtype="f4"
     )
     assert len(variable_genes(counts, np.arange(41) // 20, 200)) == 200
+
+
+@pytest.mark.parametrize("count", [21, 50, 99])
+def test_of_equally_variable_genes_the_earlier_is_kept(dataset, count):
+    copies = 8
+    counts = dataset.X[:, np.arange(dataset.n_vars).repeat(copies)]
+    kept = np.isin(np.arange(counts.shape[1]), variable_genes(counts, dataset.obs["batch"].to_numpy(), count))
+    by_gene = kept.reshape(-1, copies)
+    assert kept.sum() == count
+    assert (by_gene[:, :-1] >= by_gene[:, 1:]).all()

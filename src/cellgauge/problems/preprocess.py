@@ -37,19 +37,31 @@ def variable_genes(counts: sparse.csr_matrix, batches: np.ndarray, count: int) -
     if counts.shape[1] <= count:
         return np.arange(counts.shape[1])
 
-    import scanpy
-
     _, codes, sizes = np.unique(batches, return_inverse=True, return_counts=True)
-    ranked = sizes[codes] >= min(SMALLEST_RANKED_BATCH, sizes.max())
-    data = AnnData(counts if ranked.all() else counts[ranked])
-    data.obs["batch"] = codes[ranked].astype(str)
+    ranked = np.flatnonzero(sizes >= min(SMALLEST_RANKED_BATCH, sizes.max()))
     for span in LOESS_SPANS:
         try:
-            scanpy.pp.highly_variable_genes(
-                data, flavor="seurat_v3", n_top_genes=count, batch_key="batch", span=span, check_values=False
-            )
+            variances = np.array([_standardised_variances(counts[codes == code], span) for code in ranked])
         except ValueError as error:
             log.warning("The mean-variance trend could not be fitted with span %s: %s", span, error)
         else:
-            return np.flatnonzero(data.var["highly_variable"])
+            return _best_ranked(variances, count)
     raise InputError("the genes' mean-variance trend could not be fitted; raise min_cells to drop barely seen genes")
+
+
+def _standardised_variances(counts: sparse.csr_matrix, span: float) -> np.ndarray:
+    import scanpy
+
+    data = AnnData(counts)
+    scanpy.pp.highly_variable_genes(data, flavor="seurat_v3", n_top_genes=1, span=span, check_values=False)
+    return data.var["variances_norm"].to_numpy()
+
+
+def _best_ranked(variances: np.ndarray, count: int) -> np.ndarray:
+    """By median rank in the batches that put a gene in their top `count`, then by the number of those batches.
+
+    Ties go to the earlier gene. Scanpy's own ranking breaks them by an unstable sort, which differs between CPUs.
+    """
+    ranks = np.ma.masked_greater_equal(np.argsort(-variances, axis=1, kind="stable").argsort(axis=1), count)
+    medians = np.ma.median(ranks, axis=0).filled(count)
+    return np.sort(np.lexsort((-ranks.count(axis=0), medians))[:count])
