@@ -17,7 +17,7 @@ def test_a_fitted_model_treats_new_cells_alike_whatever_the_blocks(make_problem,
     model = fit(problem.matrix, problem.batches, problem.labels, schedule=BRIEF, precision="float32").model
     unchanged = np.arange(51) % 7 == 0
     (whole,) = model.correct(new.toarray(), model.encode(new.toarray()), unchanged)
-    monkeypatch.setattr(matrices, "BLOCK_ENTRIES", 10 * new.shape[1])
+    monkeypatch.setattr(matrices, "BLOCK_ENTRIES", 80 * new.shape[1])  # A small block is an eighth of it.
     blocks = list(model.correct(new, model.encode(new), unchanged))
     assert [len(block) for block in blocks] == [10, 10, 10, 10, 10, 1]
     np.testing.assert_allclose(np.vstack(blocks), whole, atol=1e-5)
