@@ -37,7 +37,7 @@ properties:
   standing:
     enum: [paper, subset, stand-in, simulated]
     description: Whether this is a paper's own data, a part of it, other data in its place, or a simulation.
-  development: {type: boolean, description: The defaults of our variants were chosen on it.}
+  development: {type: boolean, description: "Our defaults were chosen on it, or on data that shares its cells."}
   size:
     type: array
     items: {type: integer, minimum: 1}
@@ -65,6 +65,9 @@ properties:
   batch: {$ref: "#/$defs/field", description: Each cell's batch. By default all cells share one.}
   celltype: {$ref: "#/$defs/field", description: Each cell's type. By default no cell is labelled.}
   hour: {$ref: "#/$defs/field", description: 'Each cell''s hour in a time course. The type defaults to it, as "12 h".'}
+  condition: {$ref: "#/$defs/field", description: "Each cell's biological condition, which correction should keep."}
+  cell_names: {$ref: "#/$defs/field", description: Each cell's name. By default the matrix gives it.}
+  proteins: {$ref: "#/$defs/proteins"}
   keep: {$ref: "#/$defs/keep"}
   labelled_only: {type: boolean, description: Drop the cells that have no type.}
   genes: {$ref: "#/$defs/genes"}
@@ -83,6 +86,9 @@ properties:
         batch: {$ref: "#/$defs/field", description: The batch of this part's cells.}
         celltype: {$ref: "#/$defs/field", description: The type of this part's cells.}
         hour: {$ref: "#/$defs/field", description: The hour of this part's cells.}
+        condition: {$ref: "#/$defs/field", description: The condition of this part's cells.}
+        cell_names: {$ref: "#/$defs/field", description: The names of this part's cells.}
+        proteins: {$ref: "#/$defs/proteins"}
         keep: {$ref: "#/$defs/keep"}
         genes: {$ref: "#/$defs/genes"}
   splat:
@@ -143,7 +149,7 @@ $defs:
   separator: {type: string, minLength: 1, maxLength: 1, description: "Tables: by default found from the first lines."}
   header: {type: boolean, description: "Tables: whether the first line names the columns (true)."}
   element: {type: string, description: "R: the way to the object through named lists, as in `pbmc/counts`."}
-  column: {type: string, description: Take this column. Without it or `value` the cell's name is taken.}
+  column: {type: string, description: Take this column. By default the cell's or feature's name is taken.}
   pattern: {type: string, format: regex, pattern: '\(', description: Keep what this regular expression's first group matches.}
 
   file:
@@ -170,14 +176,16 @@ $defs:
     description: Where the expression values are, and how to read them.
     properties:
       file: {$ref: "#/$defs/file_key"}
-      format: {enum: [table, r, 10x, h5ad, loom], description: By default by the file's name. A 10x archive needs it.}
+      format:
+        enum: [table, r, 10x, h5ad, loom, npz]
+        description: By default by the file's name. A 10x archive and SciPy's `npz` need it.
       layer: {type: string, description: "h5ad and loom: a layer, `raw` or `X` (X). R: an assay or slot (counts)."}
       assay: {type: string, description: "R: a Seurat object's assay (RNA, or else the active one)."}
       element: {$ref: "#/$defs/element"}
       gene_names:
         enum: [symbol, id]
         description: "10x: what to name genes by (symbol). SingleCellExperiment: `id` takes the assay's own row names."
-      rows: {enum: [genes, cells], description: "Tables: what the rows are (genes)."}
+      rows: {enum: [genes, cells], description: "Tables, npz and bare R matrices: what the rows are (genes)."}
       separator: {$ref: "#/$defs/separator"}
       header: {$ref: "#/$defs/header"}
       name_columns: {type: integer, minimum: 0, description: "Tables: how many leading columns hold text (1)."}
@@ -218,18 +226,30 @@ $defs:
       times: {$ref: "#/$defs/positive", description: Multiply by this after undoing the logarithm (1).}
       totals: {type: string, description: The column of each cell's total count. Whole counts are restored from it.}
       per: {$ref: "#/$defs/positive", description: The total that each cell was normalised to.}
+      umis:
+        type: integer
+        minimum: 2
+        description: The values were corrected for collisions among this many UMIs. The molecules seen are restored.
 
   keep:
     type: array
     description: Keep only the cells that meet all these conditions.
-    items:
-      type: object
-      additionalProperties: false
-      required: [among]
-      properties:
-        column: {$ref: "#/$defs/column"}
-        pattern: {$ref: "#/$defs/pattern"}
-        among: {type: array, minItems: 1, items: {type: [string, integer]}, description: The values to keep.}
+    items: {$ref: "#/$defs/test"}
+
+  proteins:
+    type: array
+    minItems: 1
+    description: The features that meet all these conditions are proteins. They go to `obsm["proteins"]`, not to `X`.
+    items: {$ref: "#/$defs/test"}
+
+  test:
+    type: object
+    additionalProperties: false
+    required: [among]
+    properties:
+      column: {$ref: "#/$defs/column"}
+      pattern: {$ref: "#/$defs/pattern"}
+      among: {type: array, minItems: 1, items: {type: [string, integer]}, description: The values that pass.}
 
   genes:
     type: object
@@ -258,10 +278,15 @@ $defs:
     type: object
     additionalProperties: false
     description: A value for each cell, made in the order of these keys.
-    not: {required: [value, column]}
+    not: {anyOf: [{required: [value, column]}, {required: [value, join]}, {required: [column, join]}]}
     properties:
       value: {type: [string, number], description: The same for all cells.}
       column: {$ref: "#/$defs/column"}
+      join:
+        type: array
+        minItems: 2
+        items: {type: string}
+        description: Take these columns, joined by colons. The value is missing if any of them is.
       pattern: {$ref: "#/$defs/pattern"}
       rename:
         type: object

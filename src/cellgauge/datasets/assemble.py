@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,6 +14,7 @@ from anndata import AnnData
 from cellgauge.datasets.catalog import Entry
 from cellgauge.datasets.fields import evaluate
 from cellgauge.datasets.names import unique_cells, unique_names
+from cellgauge.datasets.proteins import attach_proteins, require_same_proteins
 from cellgauge.datasets.readers.formats import read_annotations, read_matrix
 from cellgauge.datasets.readers.parts import choose
 from cellgauge.datasets.scales import restore_counts
@@ -28,8 +29,11 @@ NO_LABEL = {"value": None}
 def assemble(entry: Entry, paths: Paths) -> AnnData:
     """The entry's parts, one after another, on the genes that all have. A part's keys override the entry's."""
     parts = [_load_part({**entry, **part}, paths) for part in entry.get("parts", [{}])]
+    if len({"condition" in part.obs for part in parts}) > 1:
+        raise InputError("Only some of the dataset's parts have a `condition`. Give one to all or to none.")
+    require_same_proteins(parts)
     names = pd.Index([name for part in parts for name in part.obs_names])
-    data = parts[0] if len(parts) == 1 else anndata.concat(parts, join="inner", index_unique="-")
+    data = parts[0] if len(parts) == 1 else anndata.concat(parts, join="inner", index_unique="-", uns_merge="first")
     if data.n_vars == 0:
         raise InputError("The dataset has no genes left. If it has several parts, they must name genes alike.")
     if data.n_obs == 0:
@@ -48,8 +52,11 @@ def _load_part(part: Entry, paths: Paths) -> AnnData:
     try:
         cells = _annotate(stored.obs, part["annotations"], paths) if "annotations" in part else stored.obs
         genes = _name_genes(stored.var_names, part.get("genes", {}), paths)
-        kept_cells, kept_genes = _select_cells(cells, part), genes.notna()
+        proteins = _meeting(part["proteins"], stored.var) if "proteins" in part else np.zeros(len(genes), dtype=bool)
+        kept_cells, kept_genes = _select_cells(cells, part), genes.notna() & ~proteins
         data = AnnData(stored.X[kept_cells][:, kept_genes])
+        if "proteins" in part:
+            attach_proteins(data, stored.X[:, proteins][kept_cells], stored.var_names[proteins])
         cells = cells[kept_cells]
         described = _describe(cells, part)
         data.obs = cells.assign(batch=described["batch"].array)
@@ -87,23 +94,30 @@ def _annotate(cells: pd.DataFrame, source: Entry, paths: Paths) -> pd.DataFrame:
     return cells.assign(**{name: column.array for name, column in table.items()})
 
 
+def _meeting(tests: Sequence[Entry], table: pd.DataFrame) -> np.ndarray:
+    """Which rows pass all the tests."""
+    passed = np.ones(len(table), dtype=bool)
+    for test in tests:
+        values = evaluate(_without(test, "among"), table)
+        passed &= values.isin([str(value) for value in test["among"]]).to_numpy(bool)
+    return passed
+
+
 def _select_cells(cells: pd.DataFrame, part: Entry) -> np.ndarray:
-    kept = np.ones(len(cells), dtype=bool)
-    for condition in part.get("keep", []):
-        values = evaluate(_without(condition, "among"), cells)
-        kept &= values.isin([str(value) for value in condition["among"]]).to_numpy(bool)
+    kept = _meeting(part.get("keep", []), cells)
     if part.get("labelled_only"):
         kept &= evaluate(part.get("celltype", NO_LABEL), cells).notna().to_numpy()
     return kept
 
 
 def _describe(cells: pd.DataFrame, part: Entry) -> pd.DataFrame:
-    """Each cell's batch and type, and its hour in a time course."""
-    described = pd.DataFrame(index=cells.index)
-    described["batch"] = evaluate(part.get("batch", SINGLE_BATCH), cells).array
-    if missing := described["batch"].isna().sum():
-        raise InputError(f"{missing:,} of {len(cells):,} cells have no batch.")
+    """Each cell's name, batch and type, and its condition and hour where the entry gives them."""
+    names = _complete(part["cell_names"], cells, "name").to_numpy(object) if "cell_names" in part else cells.index
+    described = pd.DataFrame(index=names)
+    described["batch"] = _complete(part.get("batch", SINGLE_BATCH), cells, "batch").array
     described["celltype"] = evaluate(part.get("celltype", NO_LABEL), cells).array
+    if "condition" in part:
+        described["condition"] = _complete(part["condition"], cells, "condition").array
     if "hour" in part:
         hours = pd.to_numeric(evaluate(part["hour"], cells), errors="coerce").to_numpy(float, na_value=np.nan)
         if np.isnan(hours).any():
@@ -112,6 +126,13 @@ def _describe(cells: pd.DataFrame, part: Entry) -> pd.DataFrame:
         if "celltype" not in part:
             described["celltype"] = [f"{hour:g} h" for hour in hours]
     return described
+
+
+def _complete(field: str | Entry | Sequence[Entry], cells: pd.DataFrame, what: str) -> pd.Series:
+    values = evaluate(field, cells)
+    if missing := values.isna().sum():
+        raise InputError(f"{missing:,} of {len(cells):,} cells have no {what}.")
+    return values
 
 
 def _name_genes(names: pd.Index, rule: Entry, paths: Paths) -> pd.Index:

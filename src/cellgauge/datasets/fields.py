@@ -1,4 +1,4 @@
-"""A field is the catalog's way to say a value for each cell: from a column, from its name, or a constant."""
+"""A field is the catalog's way to say a value for each cell: from columns, from its name, or a constant."""
 
 from __future__ import annotations
 
@@ -21,6 +21,9 @@ def evaluate(field: str | Entry | Sequence[Entry], cells: pd.DataFrame) -> pd.Se
         values = pd.Series(field["value"], index=cells.index)
     elif "column" in field:
         values = choose(dict(cells.items()), field["column"], "column")
+    elif "join" in field:
+        first, *others = (evaluate(column, cells) for column in field["join"])
+        values = reduce(lambda joined, other: joined + ":" + other.array, others, first)
     else:
         values = cells.index.to_series()
     values = as_text(values)

@@ -27,7 +27,8 @@ def load_dataset(entry: Entry, folder: Path) -> AnnData:
 
     `X` is non-negative float32 CSR on a count-like scale. Cells and genes have unique names. `obs["batch"]` and
     `obs["celltype"]` are categories of text, and only the type may be missing. Time courses have `obs["hour"]`.
-    Simulations have `layers["truth"]`, and `obs["step"]` on paths.
+    Simulations have `layers["truth"]`, and `obs["step"]` on paths. Where the entry declares them, `obs["condition"]`
+    is a category of text, and `obsm["proteins"]` holds dense float32 counts of the proteins in `uns["protein_names"]`.
     """
     if "path" in entry:
         return _load_own(entry)
@@ -44,7 +45,7 @@ def load_dataset(entry: Entry, folder: Path) -> AnnData:
             f"{' and '.join(unchecked)} gave {data.n_obs:,} cells × {data.n_vars:,} genes, not the {cells:,} × "
             f"{genes:,} of the catalog. If the files are right, set the dataset's `size` to what they gave."
         )
-    for column in ("batch", "celltype"):
+    for column in data.obs.columns.intersection(["batch", "celltype", "condition"]):
         data.obs[column] = categories(data.obs[column])
     log.info("Loaded %d cells × %d genes.", *data.shape)
     return data

@@ -35,7 +35,11 @@ def restore_counts(data: AnnData, scale: Entry, count_layers: Sequence[str] = ()
         if np.isnan(totals).any():
             raise InputError(f"{np.isnan(totals).sum():,} cells have no total in {scale['totals']!r}.")
         values = np.rint(values * np.repeat(totals / scale["per"], np.diff(data.X.indptr)))
+    if "umis" in scale:
+        # A gene that showed every UMI is stored as half a molecule fewer, which must round up despite float32.
+        values = np.floor(0.501 - scale["umis"] * np.expm1(-values.astype(np.float64) / scale["umis"]))
     data.X.data = np.multiply(values, scale.get("times", 1), dtype=np.float32)
+    data.X.eliminate_zeros()
 
 
 def _refuse_logs(data: AnnData, remedy: str) -> None:

@@ -11,12 +11,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import pandas as pd
 from anndata import AnnData
 
 from cellgauge.datasets.readers.h5ad import read_h5ad
 from cellgauge.datasets.readers.loom import read_loom
+from cellgauge.datasets.readers.npz import read_npz
 from cellgauge.datasets.readers.parts import Value, choose
 from cellgauge.datasets.readers.r import read_r, read_r_frame
 from cellgauge.datasets.readers.tenx import read_10x
@@ -29,6 +31,7 @@ MATRIX_READERS: dict[str, Callable[..., AnnData]] = {
     "10x": read_10x,
     "h5ad": read_h5ad,
     "loom": read_loom,
+    "npz": read_npz,
 }
 FRAME_READERS: dict[str, Callable[..., pd.DataFrame]] = {"table": read_frame, "r": read_r_frame}
 FORMAT_BY_SUFFIX = {".h5ad": "h5ad", ".h5": "10x", ".loom": "loom", ".rds": "r", ".rda": "r", ".rdata": "r"}
@@ -38,7 +41,7 @@ UNREAD = {
     **dict.fromkeys((".h5mu", ".zarr"), "Save the RNA counts with write_h5ad()."),
     ".zip": "Unpack it first.",
 }
-UNPACKING_ERRORS = (EOFError, tarfile.TarError, zlib.error, lzma.LZMAError)
+UNPACKING_ERRORS = (EOFError, tarfile.TarError, zlib.error, lzma.LZMAError, BadZipFile)
 DAMAGE = (
     OSError,
     ValueError,

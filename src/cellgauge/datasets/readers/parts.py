@@ -89,3 +89,7 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     """The first few names, for a message."""
     texts = [str(name) for name in names]
     return (", ".join(texts[:most]) or "none") + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def numbered(things: str, count: int) -> list[str]:
+    return [f"{things.removesuffix('s')}{number}" for number in range(1, count + 1)]

@@ -28,12 +28,13 @@ def read_r(
     assay: str | None = None,
     layer: str = "counts",
     gene_names: Literal["symbol", "id"] = "symbol",
+    rows: Literal["genes", "cells"] = "genes",
 ) -> AnnData:
     """A genes × cells matrix, or the `layer` of a Seurat object or SingleCellExperiment with its cells' annotations.
 
     `element` leads to it through named lists, as in "pbmc/counts"; a file's only object need not be named. A data
     frame with a matrix as its column `layer` is read as a row a cell. A SingleCellExperiment whose rows were renamed
-    still has the old names in its assays, and `gene_names="id"` takes those.
+    still has the old names in its assays, and `gene_names="id"` takes those. `rows="cells"` turns a bare matrix.
     """
     value = _find(path, element)
     if hasattr(value, "meta.data"):
@@ -43,6 +44,9 @@ def read_r(
     if isinstance(value, Frame) and layer in value.matrices:
         matrix, _, genes = named_matrix(value.matrices[layer])
         return annotated(matrix, value.table, pd.DataFrame(index=genes))
+    if rows == "cells":
+        matrix, cells, genes = named_matrix(value)
+        return annotated(matrix, pd.DataFrame(index=cells), pd.DataFrame(index=genes))
     matrix, genes, cells = named_matrix(value)
     data = annotated(matrix.T, pd.DataFrame(index=cells), pd.DataFrame(index=genes))
     data.uns["orientation_assumed"] = True

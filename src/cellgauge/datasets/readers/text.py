@@ -23,7 +23,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from cellgauge.datasets.limits import require_room
-from cellgauge.datasets.readers.parts import annotated
+from cellgauge.datasets.readers.parts import annotated, numbered
 from cellgauge.errors import InputError
 from cellgauge.matrices import BLOCK_ENTRIES
 
@@ -93,8 +93,8 @@ def read_table(
     _check_names(path, names, "row", "`name_columns` and `skip_last`")
     _check_names(path, headings[-width:], "column", "`header`")
     matrix = sparse.vstack(blocks, format="csr")
-    down = pd.DataFrame(index=names or _numbered(rows, matrix.shape[0]))
-    columns = headings[-width:] or _numbered("cells" if rows == "genes" else "genes", width)
+    down = pd.DataFrame(index=names or numbered(rows, matrix.shape[0]))
+    columns = headings[-width:] or numbered("cells" if rows == "genes" else "genes", width)
     across = pd.DataFrame(dict(zip(label_rows, labels, strict=True)), index=columns)
     return annotated(matrix.T, across, down) if rows == "genes" else annotated(matrix, down, across)
 
@@ -220,7 +220,3 @@ def _check_names(path: Path, names: Sequence[str], kind: str, options: str) -> N
     else:
         return
     raise InputError(f"{path}: {problem}. Correct the file, or see the catalog's {options}.")
-
-
-def _numbered(things: str, count: int) -> list[str]:
-    return [f"{things.removesuffix('s')}{number}" for number in range(1, count + 1)]
