@@ -48,6 +48,29 @@ def test_numbers_become_text_in_natural_order(tmp_path):
     assert [list(data.obs[column].cat.categories) for column in ("batch", "celltype")] == [["2", "10"], ["1", "3"]]
 
 
+def test_a_condition_is_a_category_of_text(load):
+    assert "condition" not in load({}).obs
+    condition = load(ANNOTATED | {"condition": "dose"}, cells="id,dose\na,10\nb,2\nc,10\n").obs["condition"]
+    assert (condition.tolist(), list(condition.cat.categories)) == (["10", "2", "10"], ["2", "10"])
+
+
+def test_joined_columns_are_missing_where_any_is(load):
+    data = load(ANNOTATED | {"celltype": {"join": ["y", "x"]}}, cells="id,x,y\na,0,9\nb,3,\nc,4,5\n")
+    assert data.obs["celltype"].dropna().to_dict() == {"a": "9:0", "c": "5:4"}
+
+
+def test_cells_can_be_named_from_their_annotations(load):
+    settings = {"annotations": {"file": "cells", "in_order": True}, "cell_names": "", "celltype": "type"}
+    data = load(settings | {"labelled_only": True}, cells=",type\nx,B\ny,\nz,T\n")
+    assert data.to_df()["ACTB"].to_dict() == {"x": 1, "z": 3}
+
+
+def test_the_collision_correction_is_undone_for_every_number_of_molecules(load):
+    corrected = -256 * np.log1p(-np.minimum(np.arange(257), 255.5) / 256)
+    counts = "gene,a\n" + "".join(f"g{gene},{value:.4f}\n" for gene, value in enumerate(corrected))
+    np.testing.assert_array_equal(load({"scale": {"umis": 256}}, counts).X.toarray()[0], np.arange(257))
+
+
 def test_parts_are_joined_by_gene_name(load):
     parts = [{"batch": {"value": 1}}, {"batch": {"value": 2}, "matrix": {"file": "other"}}]
     data = load({"parts": parts}, other="gene,a\nXIST,9\nCD4,8\nACTB,7\n")
@@ -70,6 +93,9 @@ def test_genes_without_a_translation_are_dropped(load):
     ("settings", "cells", "cause"),
     [
         (ANNOTATED | {"batch": "donor"}, "id,donor\na,1\nb,\n", "2 of 3 cells have no batch"),
+        (ANNOTATED | {"condition": "dose"}, "id,dose\na,1\nb,2\n", "1 of 3 cells have no condition"),
+        (ANNOTATED | {"cell_names": "well"}, "id,well\na,A1\n", "2 of 3 cells have no name"),
+        ({"parts": [{"condition": {"value": "treated"}}, {}]}, "", "Only some of the dataset's parts"),
         (ANNOTATED | {"celltype": "typ"}, "id,type\na,B\n", "no column 'typ'.*id, type"),
         (ANNOTATED, "id,type\nACTB,B\n", "genes or cells as rows"),
         (ANNOTATED, "id,type\na,B\na,T\n", "'a' more than once"),

@@ -180,3 +180,26 @@ def test_an_r_data_frame_with_a_matrix_for_a_column(mirror):
     data = read_matrix(mirror / "cellbench/scRNA.rda")
     assert data.shape == (3918, 500)
     assert data.obs["cell_line"].nunique() == 5
+
+
+def test_an_r_matrix_may_have_cells_as_rows(tmp_path):
+    rdata.write_rds(tmp_path / "counts.rds", pd.DataFrame(COUNTS, index=list("abc"), columns=["7157", "NA"]))
+    assert_is_the_table(read_matrix(tmp_path / "counts.rds", rows="cells"))
+
+
+@pytest.mark.parametrize("layout", [sparse.csr_matrix, sparse.csc_matrix, sparse.coo_array])
+@pytest.mark.parametrize(("rows", "stored"), [("genes", COUNTS.T), ("cells", COUNTS)])
+def test_scipy_files_are_read_either_way_round(tmp_path, layout, rows, stored):
+    sparse.save_npz(tmp_path / "counts.npz", layout(stored))
+    data = read_matrix(tmp_path / "counts.npz", format="npz", rows=rows)
+    assert (list(data.obs_names), list(data.var_names)) == (["cell1", "cell2", "cell3"], ["gene1", "gene2"])
+    np.testing.assert_array_equal(data.X.toarray(), COUNTS)
+
+
+def test_pickled_and_damaged_scipy_files_are_refused(tmp_path, write):
+    values = np.array([1], dtype=object)
+    np.savez(tmp_path / "pickled.npz", format="csr", shape=[1, 1], data=values, indices=[0], indptr=[0, 1])
+    with pytest.raises(InputError, match="allow_pickle=False"):
+        read_matrix(tmp_path / "pickled.npz", format="npz")
+    with pytest.raises(InputError, match="damaged"):
+        read_matrix(write(TABLE, "text.npz"), format="npz")

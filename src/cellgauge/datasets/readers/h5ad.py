@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import warnings
 from pathlib import Path
 
 import h5py
-from anndata import AnnData
+from anndata import AnnData, OldFormatWarning
 from anndata.io import read_elem
 
 from cellgauge.datasets.limits import require_room
@@ -15,7 +16,8 @@ from cellgauge.errors import InputError
 
 def read_h5ad(path: Path, *, layer: str = "X") -> AnnData:
     """The matrix `layer`, which may also be "X" or "raw", with the annotations of its cells and genes."""
-    with h5py.File(path) as file:
+    with h5py.File(path) as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore", OldFormatWarning)  # One for each column of an old file, which reads correctly.
         if isinstance(file["obs"], h5py.Dataset):
             raise InputError("It is in the layout of AnnData before 0.7. Read and write it once with anndata.")
         places = {"X": "X", "raw": "raw/X"} | {name: f"layers/{name}" for name in file.get("layers", ())}
