@@ -1,5 +1,5 @@
 # Defaults for every preset, and the list of the demo's experiments. config/README.md describes each key.
-run: [demo_pancreas, demo_splatter, demo_cidr, demo_molecules]
+run: [demo_pancreas, demo_ranking, demo_splatter, demo_cidr, demo_molecules]
 seeds: [0, 1, 2]
 one_seed: []
 mirror: null
@@ -25,6 +25,10 @@ variants:
     settings: {networks: published}
     departures: published
     slow: true
+  harmony-scanpy: # On scaled genes and 30 components.
+    method: harmony
+    settings: {scale_genes: true, components: 30}
+    departures: as in scanpy's tutorial, on scaled genes and 30 components
   scmultigan-float32: {method: scmultigan, settings: {precision: float32}}
   imaae-deviation: {method: imaae, settings: {anchor: deviation}}
   imaae-indrop: {method: imaae, settings: {anchor: indrop}}

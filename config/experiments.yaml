@@ -7,6 +7,18 @@ experiments:
     methods: [uncorrected, imaae, imaae-robust, mnn, harmony, combat, label-mean, label-transfer]
     protocols: [all, hidden, spoiled]
     seeds: [0, 1]
+  demo_ranking:
+    task: integration
+    dataset: pancreas_donors
+    stands_for: ranking_pancreas
+    min_genes: 0
+    hold_out_molecules: 0.1
+    methods: [uncorrected, imaae, imaae-robust, harmony, harmony-scanpy, mnn, shrunk-to-labels, shuffled-within-type]
+    protocols: [hidden]
+    scorers: {overall: {}}
+    guards: true
+    layouts: []
+    seeds: [0, 1]
   demo_splatter:
     task: imputation
     dataset: splatter
@@ -33,6 +45,7 @@ experiments:
     methods: [raw, scmultigan, scmultigan-calibrated, enhance, deepimpute, scimpute, magic, gene-mean, diffusion]
     protocols: [none]
     scorers: {molecules: {}}
+    guards: true
     seeds: [0, 1]
 
   # IMAAE: closed sets, under the paper's protocol and the fair ones.
@@ -262,7 +275,20 @@ experiments:
     seeds: [0]
     timed: true
 
-  # Imputation under the fair protocol: held-out molecules, and signal where there is none.
+  # Both tasks under the fair protocol: what the methods never saw, and the guards.
+  ranking_pancreas: &ranking
+    task: integration
+    dataset: pancreas_celseq
+    min_genes: 0
+    hold_out_molecules: 0.1
+    methods: [uncorrected, imaae, imaae-robust, harmony, harmony-scanpy, mnn, combat, scanorama,
+              shrunk-to-clusters, shrunk-to-labels, shuffled-within-type, one-hot-labels, noise]
+    protocols: [hidden, none]
+    scorers: {overall: {}}
+    guards: true
+    layouts: []
+    seeds: [0, 1]
+  ranking_pbmc: {<<: *ranking, dataset: pbmc_3p_5p}
   molecules_pancreas: &molecules
     task: imputation
     dataset: pancreas_donors
@@ -270,15 +296,6 @@ experiments:
     min_cells: 20
     hold_out_molecules: 0.1
     scorers: {molecules: {}}
+    guards: true
     seeds: [0, 1]
   molecules_pbmc: {<<: *molecules, dataset: pbmc_3p_5p}
-  false_signal_pancreas: &false_signal
-    task: imputation
-    dataset: pancreas_donors
-    cells: 800
-    random_genes: 6000
-    min_cells: 20
-    permute_genes: true
-    scorers: {false_signal: {}}
-    seeds: [0, 1]
-  false_signal_pbmc: {<<: *false_signal, dataset: pbmc_3p_5p}

@@ -28,6 +28,12 @@ figures:
       before and after correction. Bars are means and dots are seeds. Hollow bars were given labels; controls are grey.
     panels:
       - kind: scores
+        experiments: [ranking_pancreas, ranking_pbmc]
+        title: What is kept and what is removed
+        caption: A high total is not enough. The report's rankings show which methods fail a guard.
+        labels: [hidden]
+        metrics: [integration_total, molecule_gain, transfer_f1, leiden_ari, type_mixing, batch_left_in_genes]
+      - kind: scores
         experiments: [pancreas, pbmc, donors]
         title: Mixing, and what is kept within types
         labels: [hidden]
@@ -45,11 +51,12 @@ figures:
         caption: The gain is in nats a molecule, over the genes' overall shares.
         metrics: [likelihood_gain, openproblems_mse]
       - kind: scores
-        experiments: [false_signal_pancreas, false_signal_pbmc]
-        title: False signal
-        caption: Genes were shuffled between two close types, so any that is called different is a false call.
-        metrics: [false_signal]
-        width: 0.5
+        experiments: [molecules_pancreas-nulls, molecules_pbmc-nulls]
+        title: The guards
+        caption: >-
+          Shuffled genes can neither differ nor correlate. The first four scores are shares of such genes or pairs, beyond
+          those found in the raw counts. The planted effect is a halving in random cells.
+        metrics: [null_genes_rank, null_genes_welch, false_pairs_pearson, false_pairs_spearman, marker_leak, effect_kept]
 
   imaae_fig03:
     title: "IMAAE, Figure 3: the datasets"

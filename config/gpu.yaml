@@ -8,7 +8,7 @@ experiments:
     dataset: splat_atlas
     min_genes: 0
     min_cells: 0
-    methods: [imaae, imaae-published, imaae-robust]
+    methods: [imaae, imaae-published]
     scorers: {paper: {}}
     layouts: []
     timed: true

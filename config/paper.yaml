@@ -34,8 +34,8 @@ run:
   - imputation_time
   - molecules_pancreas
   - molecules_pbmc
-  - false_signal_pancreas
-  - false_signal_pbmc
+  - ranking_pancreas
+  - ranking_pbmc
 
 # Here `imaae` and its ablations have the published schedule, and `scmultigan` the published networks.
 variants:
@@ -94,5 +94,5 @@ experiments:
     sweep: {cells: [1321, 2643, 5286, 7928, 10571, 13214]}
   molecules_pancreas: *whole
   molecules_pbmc: {<<: *whole, dataset: pbmc_full}
-  false_signal_pancreas: *whole
-  false_signal_pbmc: {<<: *whole, dataset: pbmc_full}
+  ranking_pancreas: {<<: *three_seeds, dataset: pancreas_full}
+  ranking_pbmc: {<<: *three_seeds, dataset: pbmc_full}

@@ -34,5 +34,5 @@ run:
   - imputation_time
   - molecules_pancreas
   - molecules_pbmc
-  - false_signal_pancreas
-  - false_signal_pbmc
+  - ranking_pancreas
+  - ranking_pbmc

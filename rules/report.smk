@@ -30,6 +30,7 @@ rule rankings:
         code=source_files("cellgauge.reporting.rankings"),
     output:
         table=report("<results>/tables/rankings.tsv", category="Conclusions"),
+        guards=report("<results>/tables/guards.tsv", category="Conclusions"),
     log:
         "<logs>/rankings.log",
     benchmark:

@@ -122,7 +122,10 @@ $defs:
       variable_genes: {description: Keep this many variable genes., $ref: "#/$defs/count"}
       mask_entries: {description: Set this share of the non-zero entries to zero., $ref: "#/$defs/share"}
       hold_out_molecules: {description: Withhold this share of the molecules., $ref: "#/$defs/share"}
-      permute_genes: {description: Plant the false-signal test's null genes., type: boolean}
+      guards: {description: "Also run each method on the guards' problems, and rank it by them first.", type: boolean}
+      permute_genes: {description: Plant null genes and halved ones for the scorer false_signal., type: boolean}
+      split_sample: {description: Deal the largest batch into two for the scorer split_sample., type: boolean}
+      plant_biology: {description: Plant a condition and a type of one batch., type: boolean}
       train_on: {description: Fit on this share of the cells., type: number, exclusiveMinimum: 0, maximum: 1}
       draw: {description: The seed of the samples and of what is withheld., type: integer, minimum: 0}
       sweep:

@@ -20,6 +20,8 @@ from cellgauge.matrices import dense
 from cellgauge.methods.contract import Applier, Context, Output, Problem
 from cellgauge.methods.registry import Configured, find_method
 
+KEYS = ("batch_key", "label_key", "condition_key")
+
 log = logging.getLogger(__name__)
 
 
@@ -41,15 +43,16 @@ class Application(Request):
 
     def keyed_for(self, cells: pd.DataFrame) -> "Application":
         """Keys that were not given are those of the training, if these cells have such columns."""
-        keys = {key: self.training[key] for key in ("batch_key", "label_key") if not getattr(self, key)}
+        keys = {key: self.training.get(key) for key in KEYS if not getattr(self, key)}
         if self.chosen.declared.labels == "unused":
             keys.pop("label_key", None)
-        return replace(self, **{key: column for key, column in keys.items() if column in cells})
+        return replace(self, **{key: column for key, column in keys.items() if column and column in cells})
 
     def _problem(self, dataset: AnnData, source: str) -> AnnData:
         self.known.require_match(dataset.var_names, source)
         matched = dataset.var_names.isin(self.known.names)
-        obs = dataset.obs[["batch"]].assign(size_factor=self.known.size_factors(dataset), training=True)
+        obs = dataset.obs.filter(["batch", "condition"])
+        obs = obs.assign(size_factor=self.known.size_factors(dataset), training=True)
         uns = {"type_count": self.training["types"]}
         return AnnData(dataset.X[:, matched], obs=obs, var=dataset.var.loc[matched, []], uns=uns)
 
@@ -60,7 +63,13 @@ class Application(Request):
 
 
 def open_model(
-    path: Path, *, batch_key: str | None, label_key: str | None, scale: str | None, device: str
+    path: Path,
+    *,
+    batch_key: str | None,
+    label_key: str | None,
+    condition_key: str | None,
+    scale: str | None,
+    device: str,
 ) -> Application:
     content = read_model(path)
     try:
@@ -86,6 +95,7 @@ def open_model(
         task=method.declared.task,
         batch_key=batch_key,
         label_key=label_key,
+        condition_key=condition_key,
         seed=training["seed"],
         device=device,
         scale=scale,

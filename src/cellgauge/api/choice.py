@@ -32,7 +32,7 @@ def variant_of(name: str) -> dict[str, Any]:
 
 
 def choose_method(task: str, name: str | None, settings: Mapping[str, Any], *, labelled: bool) -> Configured:
-    name = name or METHODS[task, labelled]
+    name = name or METHODS[task]
     if not name.endswith(".py") and name not in (names := method_names(task)):
         raise InputError(f"there is no {task} method {name!r}; choose from {', '.join(names)}")
     variant = dict(variant_of(name))
@@ -46,7 +46,7 @@ def choose_method(task: str, name: str | None, settings: Mapping[str, Any], *, l
     if method.declared.oracle:
         raise InputError(f"{name} is a control that needs the true counts, which only a simulation has")
     if method.declared.labels == "needed" and not labelled:
-        raise InputError(f"{name} needs cell types: give a label key, or choose {METHODS[task, False]}")
+        raise InputError(f"{name} needs cell types: give a label key, or choose {METHODS[task]}")
     if missing := missing_packages(method):
         raise InputError(f"{name} needs {', '.join(missing)}, which is not installed. {INSTALL_COMPARATORS}")
     return replace(method, settings={key: _typed(method, key, value) for key, value in method.settings.items()})

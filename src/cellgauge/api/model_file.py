@@ -14,7 +14,7 @@ from safetensors.numpy import save
 from cellgauge.errors import InputError
 
 FORMAT = "cellgauge-model"
-VERSION = 1
+VERSION = 2
 ARRAY = "$array"
 
 

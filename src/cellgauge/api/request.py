@@ -46,6 +46,7 @@ class Request:
     task: str
     batch_key: str | None = None
     label_key: str | None = None
+    condition_key: str | None = None
     method: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     seed: int = 0
@@ -66,9 +67,15 @@ class Request:
         if self.save_model:
             saved_kind(self.chosen)
         if self.label_key and self.chosen.declared.labels == "unused":
-            counted = ", except that their number is taken as the number of types"
+            counted = "; a method that needs the number of types takes theirs"
             remark = counted if self.task == "imputation" and not self.types else ""
             log.warning("%s makes no use of the labels%s", self.chosen.name, remark)
+        if (
+            self.task == "imputation"
+            and (self.batch_key or self.condition_key)
+            and not self.chosen.declared.keeps_groups
+        ):
+            log.warning("%s may smooth away the differences between batches and conditions", self.chosen.name)
         device_for(self.chosen, self.device)
 
     @cached_property
@@ -77,16 +84,20 @@ class Request:
 
     def pose(self, adata: AnnData, source: str, *, copy: bool = True) -> tuple[AnnData, list[str]]:
         """The problem, with every cell, and a label for each. `checked_dataset` describes `copy`."""
-        guided = self.task == "integration" and self.chosen.declared.labels != "unused"
+        declared = self.chosen.declared
+        guided = self.task == "integration" and declared.labels != "unused" and not declared.checks_labels
         dataset = checked_dataset(
             adata,
             batch_key=self.batch_key,
             label_key=self.label_key,
+            condition_key=self.condition_key,
             source=source,
             scale=self.scale,
             check_labels=self.check_labels and guided,
             copy=copy,
         )
+        if declared.keeps_groups and not self.batch_key:  # A column that happens to be called batch changes nothing.
+            dataset.obs["batch"] = "all"
         problem = self._problem(dataset, source)
         # The input's genes are found again by position, since their names may be repeated.
         problem.var["position"] = dataset.var_names.get_indexer(problem.var_names)
@@ -128,6 +139,7 @@ class Request:
             "departures": method.departures,
             "batch_key": self.batch_key or "",
             "label_key": self.label_key or "",
+            "condition_key": self.condition_key or "",
             "seed": context.seed,
             "device": context.device,
             "types": int(problem.uns["type_count"]),

@@ -39,14 +39,14 @@ def integrate(
     batch_key, label_key
         Columns of `obs` with each cell's batch and type. A cell may lack a type.
     method
-        A method's name, or the path of a method file. The default, `imaae-robust`, shrinks the variation within
-        types unless its settings `spread` and `cluster_spread` are 1, and marks the labels it distrusts in `obs`.
+        A method's name, or the path of a method file. The default, `imaae-robust`, takes off the batch effect alone.
+        It uses labels only to match cells across batches, and marks in `obs` those that it sets aside.
     settings
         The method's settings by name.
     genes
         How many variable genes to select.
     check_labels
-        Whether to refuse batches that seem to spell their types differently.
+        Whether to refuse batches that seem to spell their types differently. The default method needs no such check.
     scale
         `log1p` undoes ln(1 + x), and `counts` takes `adata.X` as it is. By default it must look like counts.
     device
@@ -79,6 +79,8 @@ def impute(
     adata: AnnData,
     label_key: str | None = None,
     *,
+    batch_key: str | None = None,
+    condition_key: str | None = None,
     method: str | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -89,12 +91,15 @@ def impute(
 ) -> AnnData:
     """Impute dropouts, and give a new AnnData with every cell and gene of `adata`, whose `X` is on the input's scale.
 
-    `types` is the number of cell types, for methods that cluster unlabelled cells; by default it is the number of
-    labels or, with none, the square root of a thirtieth of the cells, from 2 to 20. The default method and `scmultigan`
-    can save their models. The rest is as in `integrate`.
+    `batch_key` and `condition_key` name columns of `obs` whose groups you mean to compare: the default method keeps the
+    differences between them. `types` is the number of cell types, for methods that need it; by default it is the number
+    of labels or, with none, the square root of a thirtieth of the cells, from 2 to 20. The default method and
+    `scmultigan` can save their models. The rest is as in `integrate`.
     """
     request = Request(
         task="imputation",
+        batch_key=batch_key,
+        condition_key=condition_key,
         label_key=label_key,
         method=method,
         seed=seed,
@@ -113,6 +118,7 @@ def apply(
     *,
     batch_key: str | None = None,
     label_key: str | None = None,
+    condition_key: str | None = None,
     scale: str | None = None,
     device: str = "auto",
 ) -> AnnData:
@@ -126,7 +132,8 @@ def apply(
     InputError
         If the file is damaged or of a newer format, or if too few genes match.
     """
-    application = open_model(Path(model), batch_key=batch_key, label_key=label_key, scale=scale, device=device)
+    keys = {"batch_key": batch_key, "label_key": label_key, "condition_key": condition_key}
+    application = open_model(Path(model), **keys, scale=scale, device=device)
     return _in_memory(application.keyed_for(adata.obs), adata)
 
 

@@ -27,9 +27,7 @@ log = logging.getLogger(__name__)
 
 
 def _method_option(task: str, others: str) -> Any:
-    labelled, unlabelled = METHODS[task, True], METHODS[task, False]
-    default = labelled if labelled == unlabelled else f"{labelled} with labels, {unlabelled} without"
-    return Option(metavar="NAME", help=f"By default {default}. Also {others} and more, or your own FILE.py.")
+    return Option(metavar="NAME", help=f"By default {METHODS[task]}. Also {others} and more, or your own FILE.py.")
 
 
 @app.command()
@@ -56,8 +54,8 @@ def integrate(
     The output has every cell in order, corrected log expression in X, an embedding in obsm["X_integrated"] and the
     input in .raw. Harmony and others that give only an embedding leave X uncorrected.
 
-    The default method shrinks the variation within cell types; --set spread=1 --set cluster_spread=1 keeps it. It marks
-    the labels that it distrusts in obs.
+    The default method takes off the batch effect alone. It uses labels only to match cells across batches, and marks in
+    obs those that it sets aside.
 
     \b
     Example:
@@ -75,11 +73,16 @@ def integrate(
 def impute(
     inputs: options.Inputs,
     output: options.OutputFile,
+    batch_key: Annotated[str | None, Option(metavar="COLUMN", help="Batches whose differences must be kept.")] = None,
+    condition_key: Annotated[
+        str | None, Option(metavar="COLUMN", help="A condition, such as a treatment, whose effect must be kept.")
+    ] = None,
     label_key: options.LabelKey = None,
     method: Annotated[str | None, _method_option("imputation", "scmultigan, magic, enhance, deepimpute")] = None,
     settings: options.Settings = None,
     types: Annotated[
-        int | None, Option(metavar="N", help="Cell types to assume without labels. By default 10 for 3,000 cells.")
+        int | None,
+        Option(metavar="N", help="Cell types to assume, for a method that needs it. By default 10 for 3,000 cells."),
     ] = None,
     save_model: options.SaveModel = None,
     seed: options.Seed = 0,
@@ -93,12 +96,14 @@ def impute(
     """Impute dropouts.
 
     The output has every cell and gene in order, imputed values on the input's scale in X, and the input in .raw.
+    Imputation weakens differences that it is not told of, so name the batches and the condition that you will compare.
 
     \b
     Example:
-      cellgauge impute cells.h5ad -o imputed.h5ad
+      cellgauge impute cells.h5ad -o imputed.h5ad --batch-key donor --condition-key treatment
     """
     asked = {"label_key": label_key, "method": method, "seed": seed, "types": types}
+    asked |= {"batch_key": batch_key, "condition_key": condition_key}
     reading = {"layer": layer, "metadata": metadata, "orientation": orientation}
     _train(inputs, reading, output, save_model, force, settings, task="imputation", device=device, scale=scale, **asked)
 
@@ -110,6 +115,9 @@ def apply(
     output: options.OutputFile,
     batch_key: Annotated[str | None, Option(metavar="COLUMN", help="The column of batches, if it is renamed.")] = None,
     label_key: Annotated[str | None, Option(metavar="COLUMN", help="The column of types, if it is renamed.")] = None,
+    condition_key: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of conditions, if it is renamed.")
+    ] = None,
     device: options.Device = "auto",
     layer: options.Layer = None,
     metadata: options.Metadata = None,
@@ -132,7 +140,8 @@ def apply(
         from cellgauge.datasets.user.reading import read
 
         check_output(output, filter(None, [model, *inputs, metadata]), force=force)
-        application = open_model(model, batch_key=batch_key, label_key=label_key, scale=scale, device=device)
+        keys = {"batch_key": batch_key, "label_key": label_key, "condition_key": condition_key}
+        application = open_model(model, **keys, scale=scale, device=device)
         adata = read(inputs, layer=layer, metadata=metadata, orientation=orientation)
         save_result(application.keyed_for(adata.obs), adata, ", ".join(map(str, inputs)), output)
         log.info("Wrote %s", output)
@@ -147,7 +156,7 @@ def benchmark(
     ] = None,
     label_key: options.LabelKey = None,
     condition_key: Annotated[
-        str | None, Option(metavar="COLUMN", help="A biological condition that integration should keep.")
+        str | None, Option(metavar="COLUMN", help="A biological condition whose effect must be kept.")
     ] = None,
     methods: Annotated[
         list[str] | None, Option("--method", metavar="NAME", help="A further method, or FILE.py. May be repeated.")
@@ -164,7 +173,8 @@ def benchmark(
 ) -> None:
     """Rank the methods on your data, and apply the best.
 
-    Methods are scored on what they were not shown: hidden labels for integration, held-out molecules for imputation.
+    Methods are scored on what they were not shown: held-out molecules and hidden labels. Guards check that they leave
+    the biology alone, and a method that fails one is never applied.
     DIR gets a report, and the best method's output for all your cells. An interrupted run continues where it stopped.
 
     \b

@@ -10,9 +10,8 @@ from anndata import read_h5ad
 from cellgauge.jobs.details import write_detail
 from cellgauge.jobs.files import DATASET_FILE, PROBLEM_FILE, TRUTH_FILE
 from cellgauge.jobs.records import read_record
-from cellgauge.matrices import principal_components, to_log
 from cellgauge.problems.labels import labelling
-from cellgauge.problems.prepare import Recipe, prepare
+from cellgauge.problems.prepare import Recipe, add_components, prepare
 
 
 def write_problem(
@@ -21,12 +20,13 @@ def write_problem(
     samples = read_h5ad(Path(bulk, DATASET_FILE)) if bulk else None
     problem, truth = prepare(read_h5ad(Path(dataset, DATASET_FILE)), Recipe(**recipe), samples)
     if recipe["task"] == "integration":
-        problem.obsm["X_pca"] = principal_components(to_log(problem.X, problem.obs["size_factor"].to_numpy()))
+        add_components(problem, truth)
     problem.write_h5ad(Path(problem_folder, PROBLEM_FILE))
     truth.write_h5ad(Path(truth_folder, TRUTH_FILE))
     composition = truth.obs.groupby(["batch", "celltype"], observed=True).size().reset_index(name="cells")
     write_detail(composition, truth_folder, "composition")
-    return {"shape": problem.shape, "zero_share": 1 - problem.X.nnz / (problem.n_obs * problem.n_vars)}
+    zero_share = 1 - problem.X.nnz / (problem.n_obs * problem.n_vars)
+    return {"shape": problem.shape, "zero_share": zero_share, "types": int(problem.uns["type_count"])}
 
 
 def write_labels(truth_folder: str, seed: int, paths: Mapping[str, str]) -> None:

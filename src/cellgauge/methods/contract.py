@@ -29,6 +29,10 @@ class Method:
         Scales. `log` is ln(1 + count / size factor); `own` is one of the method's that cannot be converted.
     labels
         `optional` methods also run with none; `needed` methods are then skipped.
+    checks_labels
+        It copes with batches that name their types differently, so such labels need not be refused.
+    keeps_groups
+        Imputation: it reads the batches and conditions, to keep the differences between them.
     settings
         `published`, or how the defaults differ from the published ones.
     slow
@@ -49,6 +53,8 @@ class Method:
     gives: Literal["counts", "log", "own"]
     output: Literal["expression", "embedding", "both"] = "expression"
     labels: Literal["unused", "optional", "needed"] = "unused"
+    checks_labels: bool = False
+    keeps_groups: bool = False
     gpu: bool = False
     settings: str = "published"
     slow: bool = False
@@ -77,6 +83,8 @@ class Problem:
         From the observed counts of all genes, also those not selected.
     batches, labels
         A code a cell, indexing `batch_names` and `label_names`. A label may be `UNLABELLED`; with no labels, all are.
+    conditions
+        Imputation: a code a cell for its biological condition, if the data has one.
     type_count
         The number of cell types, which every protocol gives away. For data with no labels it is assumed.
     training
@@ -92,6 +100,7 @@ class Problem:
     label_names: Sequence[str]
     type_count: int
     training: np.ndarray
+    conditions: np.ndarray | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,6 +122,8 @@ class Output:
     ----------
     expression
         The whole matrix, or an iterator over consecutive blocks of cells.
+    components
+        Integration: the corrected cells in few dimensions, in place of the principal components of `expression`.
     losses
         A curve a name, with a value a step or an epoch.
     notes
@@ -126,6 +137,7 @@ class Output:
 
     expression: Matrix | Iterator[Matrix] | None = None
     embedding: np.ndarray | None = None
+    components: np.ndarray | None = None
     losses: Mapping[str, Sequence[float] | np.ndarray] = field(default_factory=dict)
     notes: Mapping[str, str | int | float | bool] = field(default_factory=dict)
     columns: Mapping[str, np.ndarray] = field(default_factory=dict)

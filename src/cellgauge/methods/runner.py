@@ -79,6 +79,7 @@ def shown_problem(problem: AnnData, labels: Sequence[str] | None, declared: Meth
         label_names=list(given.categories),
         type_count=int(problem.uns["type_count"]) or assumed_type_count(problem.n_obs),
         training=training,
+        conditions=pd.factorize(problem.obs["condition"], sort=True)[0] if "condition" in problem.obs else None,
     )
 
 

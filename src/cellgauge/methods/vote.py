@@ -9,15 +9,16 @@ VOTERS = 15
 
 
 def complete_labels(log_expression: Matrix, labels: np.ndarray) -> np.ndarray:
-    """`labels`, with each unlabelled cell given the distance-weighted vote of its nearest labelled cells."""
-    known = labels != UNLABELLED
-    if known.all():
-        return labels
+    """The `vote` in the principal components."""
+    return vote(principal_components(log_expression), labels) if (labels == UNLABELLED).any() else labels
 
+
+def vote(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """`labels`, with each unlabelled cell given the distance-weighted vote of its nearest labelled cells."""
     from sklearn.neighbors import KNeighborsClassifier
 
-    components = principal_components(log_expression)
-    voters = KNeighborsClassifier(min(VOTERS, int(known.sum())), weights="distance")
-    completed = labels.copy()
-    completed[~known] = voters.fit(components[known], labels[known]).predict(components[~known])
+    known, completed = labels != UNLABELLED, labels.copy()
+    if not known.all():
+        voters = KNeighborsClassifier(min(VOTERS, int(known.sum())), weights="distance")
+        completed[~known] = voters.fit(points[known], labels[known]).predict(points[~known])
     return completed

@@ -33,7 +33,8 @@ def write_output(output: Output, declared: Method, problem: AnnData, path: Path)
                 key = "X_integrated" if output.expression is None else "X_code"
                 write_elem(file["obsm"], key, _checked_embedding(output.embedding, problem.n_obs))
             if output.expression is not None:
-                write_elem(file["obsm"], "X_integrated", principal_components(file["X"]))
+                components = principal_components(file["X"]) if output.components is None else output.components
+                write_elem(file["obsm"], "X_integrated", _checked_embedding(components, problem.n_obs))
     return clipped
 
 

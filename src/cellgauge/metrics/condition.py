@@ -11,8 +11,6 @@ from cellgauge.metrics.sampling import groups
 Design = Literal["crossed", "nested", "confounded"]
 
 SMALLEST_GROUP = 4
-# Variance below this share of the points' mean square is rounding.
-ROUNDING = 1e-10
 CONFOUNDED = "batch and condition cannot be told apart: each condition has a single batch, which holds no other"
 
 
@@ -29,31 +27,29 @@ def design(batches: np.ndarray, conditions: np.ndarray) -> Design:
 def condition_kept(
     points: np.ndarray, before: np.ndarray, types: np.ndarray, batches: np.ndarray, conditions: np.ndarray
 ) -> float:
-    """The condition's share of the variance within a type, over that share before correction. 0 is erased.
+    """The distance between the conditions within a type, beyond chance, over that distance before. 0 is erased.
 
-    A batch effect never counts as the condition's. Conditions are compared within each batch that has several or, if
-    there is none, against the differences between the batches of one condition.
+    `points` and `before` must be in one unit. A batch effect never counts as the condition's: conditions are compared
+    within each batch that has several or, if there is none, against the differences between batches of one condition.
     """
     layout = design(batches, conditions)
     if layout == "confounded":
         raise SkipError(CONFOUNDED)
     labels = types, batches, conditions
-    effect, chance, spread = _variances(before, *labels, layout)
-    if not (effect or chance):
+    effect, chance, comparisons = _variances(before, *labels, layout)
+    if not comparisons:
         raise SkipError(f"no type has {SMALLEST_GROUP} cells in each of the groups that would have to be compared")
-    if effect <= chance:
+    # The types of a nested design share their batches, and so do not average out chance.
+    if effect <= chance / (np.sqrt(comparisons) if layout == "crossed" else 1):
         rival = "cells" if layout == "crossed" else "batches"
         raise SkipError(f"before correction, the conditions differ no more than the {rival} of one condition do")
-    kept, _, left = _variances(points, *labels, layout)
-    if kept <= ROUNDING * np.square(points, dtype=np.float64).sum():
-        return 0.0
-    return kept / (kept + left) / (effect / (effect + spread))
+    return float(np.sqrt(max(0.0, _variances(points, *labels, layout)[0]) / effect))
 
 
 def _variances(
     points: np.ndarray, types: np.ndarray, batches: np.ndarray, conditions: np.ndarray, layout: Design
 ) -> np.ndarray:
-    """Sums over cells of the condition's variance beyond chance, of that chance, and of the variance that is left."""
+    """Sums over cells of the condition's variance beyond chance and of that chance; the comparisons' number."""
     points = points.astype(np.float64)
     totals = np.zeros(3)
     for parts in _comparisons(types, batches, conditions, layout):
@@ -68,7 +64,7 @@ def _variances(
             within = sum(_scatter(units[rows]) for rows in members)
             chance = within * (len(members) - 1) / (len(units) - len(members))
             totals[:2] += np.array([_scatter(units) - within - chance, chance]) * len(cells) / len(units)
-            totals[2] += sum(_scatter(points[part]) for part in parts)
+            totals[2] += len(members) - 1
     return totals
 
 

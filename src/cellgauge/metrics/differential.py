@@ -1,7 +1,7 @@
-"""Which genes differ between groups of cells, by Wilcoxon's rank-sum test, and how two sets of calls agree."""
+"""Which genes differ between groups of cells, by the rank-sum test or Welch's, and how two sets of calls agree."""
 
 import numpy as np
-from scipy.stats import false_discovery_control, norm, rankdata
+from scipy.stats import false_discovery_control, norm, rankdata, ttest_ind_from_stats
 
 from cellgauge.errors import SkipError
 from cellgauge.matrices import row_blocks
@@ -33,17 +33,23 @@ def rank_p_values(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return 2 * norm.sf(np.abs(rank_scores(np.vstack([first, second]), in_first[None])[0]))
 
 
-def share_called(first: np.ndarray, second: np.ndarray) -> float:
-    """The share of genes that differ, after Bonferroni's correction for their number."""
-    if not first.shape[1]:
-        raise SkipError("there are no genes to test")
-    return float(np.mean(rank_p_values(first, second) * first.shape[1] < SIGNIFICANCE))
+def welch_p_values(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """A two-sided p-value a gene; 1 for a gene that is the same constant on both sides."""
+    sides = [
+        (x.mean(axis=0, dtype=np.float64), x.std(axis=0, ddof=1, dtype=np.float64), len(x)) for x in (first, second)
+    ]
+    return np.nan_to_num(ttest_ind_from_stats(*sides[0], *sides[1], equal_var=False).pvalue, nan=1)
+
+
+def called(p_values: np.ndarray) -> np.ndarray:
+    """The genes that differ after Benjamini and Hochberg's correction, as in scanpy."""
+    return false_discovery_control(p_values) < SIGNIFICANCE
 
 
 def directions(adjusted_p: np.ndarray, log2_fold: np.ndarray) -> np.ndarray:
     """1 for a gene called up, −1 for one called down, and 0 for the rest."""
-    called = (adjusted_p < SIGNIFICANCE) & (np.abs(log2_fold) >= np.log2(FOLD_CHANGE))
-    return np.where(called, np.sign(log2_fold), 0).astype(np.int64)
+    differs = (adjusted_p < SIGNIFICANCE) & (np.abs(log2_fold) >= np.log2(FOLD_CHANGE))
+    return np.where(differs, np.sign(log2_fold), 0).astype(np.int64)
 
 
 def cell_directions(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -1,4 +1,6 @@
-"""How well imputed counts predict molecules that the method never saw."""
+"""How well imputed counts, or a cell's neighbours, predict molecules that the method never saw."""
+
+from contextlib import suppress
 
 import numpy as np
 from scipy import sparse
@@ -6,9 +8,11 @@ from scipy.optimize import minimize_scalar
 
 from cellgauge.errors import SkipError
 from cellgauge.matrices import cell_totals, dense, row_blocks, size_factors, to_log
+from cellgauge.metrics.sampling import groups, sample
 
 OPEN_PROBLEMS_TOTAL = 10_000
 LEAST_WEIGHT = 1e-6
+PREDICTED_CELLS_A_BATCH = 2000
 
 
 def likelihood_gain(
@@ -39,6 +43,30 @@ def likelihood_gain(
 
     best = minimize_scalar(lambda weight: -gain(weight, fitting), bounds=(LEAST_WEIGHT, 1), method="bounded")
     return gain(best.x, scoring)
+
+
+def neighbour_gain(
+    neighbours: np.ndarray, observed: sparse.csr_matrix, held_out: sparse.csr_matrix, batches: np.ndarray, seed: int = 0
+) -> float:
+    """The `likelihood_gain` of each cell's pooled `neighbours` (cells × k) over its batch's overall shares.
+
+    The pools are rescaled gene by gene to the batch's observed totals, so that the batch effect itself costs nothing.
+    """
+    gains, weights = [], []
+    for members in groups(batches):
+        cells = members[sample(len(members), PREDICTED_CELLS_A_BATCH, seed)]
+        own, near = observed[cells], neighbours[cells]
+        starts = np.arange(0, near.size + 1, near.shape[1])
+        links = sparse.csr_matrix((np.ones(near.size, np.float32), near.ravel(), starts), (len(cells), len(batches)))
+        pools = dense(links @ observed)
+        pools *= (cell_totals(own) / cell_totals(pools).clip(min=1))[:, None]
+        pools *= cell_totals(own.T) / cell_totals(pools.T).clip(min=LEAST_WEIGHT)
+        with suppress(SkipError):  # A batch of a few cells may have had no molecule held out.
+            gains.append(likelihood_gain(pools, own, held_out[cells], seed))
+            weights.append(len(members))
+    if not gains:
+        raise SkipError("too few molecules were held out")
+    return float(np.average(gains, weights=weights))
 
 
 def openproblems_mse(imputed: np.ndarray, observed: sparse.csr_matrix, held_out: sparse.csr_matrix) -> float:

@@ -6,13 +6,24 @@ from typing import Any
 
 from cellgauge.plan.config import named
 
+# For each task, the problems that `guards: true` adds to an experiment: the key that plants each, and its scorers.
+GUARD_PROBLEMS = {
+    "integration": {
+        "split": ("split_sample", ["split_sample"]),
+        "planted": ("plant_biology", ["condition", "lone_type"]),
+    },
+    "imputation": {"nulls": ("permute_genes", ["false_signal"])},
+}
+WITHHOLDING_KEYS = ("hold_out_molecules", "mask_entries")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
     """One problem, and what is done with it.
 
     `stands_for` is the name by which figures and claims know it, and `group` its value in a sweep. `recipe` has the
-    keys that shape the problem, and no others, so that changing the rest does not prepare it again.
+    keys that shape the problem, and no others, so that changing the rest does not prepare it again. A guard's
+    problem names the experiment that it is for in `guards_for`.
     """
 
     name: str
@@ -29,6 +40,7 @@ class Experiment:
     bulk: str | None = None
     slow: bool | Sequence[str] = False
     timed: bool = False
+    guards_for: str = ""
 
 
 def chosen_experiments(config: Mapping[str, Any]) -> Iterator[Experiment]:
@@ -41,11 +53,27 @@ def chosen_experiments(config: Mapping[str, Any]) -> Iterator[Experiment]:
 
         sweep = entry.pop("sweep", {})
         if not sweep:
-            yield _experiment(name, "", entry)
+            yield from _with_guards(name, "", entry)
         for key, values in sweep.items():
             for value in values:
                 slow = value == values[0] and entry.get("slow", False)
-                yield _experiment(f"{name}-{value}", str(value), {**entry, key: value, "slow": slow})
+                yield from _with_guards(f"{name}-{value}", str(value), {**entry, key: value, "slow": slow})
+
+
+def _with_guards(name: str, group: str, entry: Mapping[str, Any]) -> Iterator[Experiment]:
+    plain = {key: value for key, value in entry.items() if key != "guards"}
+    yield _experiment(name, group, plain)
+    for suffix, (key, scorers) in GUARD_PROBLEMS[entry["task"]].items() if entry.get("guards") else ():
+        changes = {
+            **dict.fromkeys(WITHHOLDING_KEYS),
+            key: True,
+            "scorers": {scorer: {} for scorer in scorers},
+            "seeds": entry["seeds"][:1],
+            "stands_for": f"{entry['stands_for']}-{suffix}",
+        }
+        yield _experiment(
+            f"{name}-{suffix}", group, plain | changes | {"guards_for": name, "layouts": [], "timed": False}
+        )
 
 
 def _experiment(name: str, group: str, entry: Mapping[str, Any]) -> Experiment:

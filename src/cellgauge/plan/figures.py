@@ -28,7 +28,7 @@ class Figures:
         }
         shown = {name for entry in self.planned.values() for name in _shown(entry)}
         for name, experiment in present.items():
-            if name not in shown:
+            if name not in shown and not experiment.guards_for:
                 self.planned.setdefault(f"experiment_{re.sub(r'[^A-Za-z0-9_-]', '_', name)}", _generic(experiment))
 
     def paths(self, suffix: str) -> list[str]:

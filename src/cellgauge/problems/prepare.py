@@ -8,8 +8,8 @@ import pandas as pd
 from anndata import AnnData
 
 from cellgauge.errors import InputError
-from cellgauge.matrices import size_factors, to_log
-from cellgauge.problems import preprocess, scenarios, withhold
+from cellgauge.matrices import principal_components, size_factors, to_log
+from cellgauge.problems import planting, preprocess, scenarios, withhold
 from cellgauge.problems.labels import true_labels
 
 
@@ -28,6 +28,8 @@ class Recipe:
     mask_entries: float | None = None
     hold_out_molecules: float | None = None
     permute_genes: bool = False
+    split_sample: bool = False
+    plant_biology: bool = False
     train_on: float = 1.0
     draw: int = 0
 
@@ -39,17 +41,21 @@ def prepare(dataset: AnnData, recipe: Recipe, bulk: AnnData | None = None) -> tu
     cells = np.flatnonzero(present)[scenarios.subsample(present.sum(), recipe.cells, cell_rng)]
     data = _part(dataset, cells, scenarios.subsample(dataset.n_vars, recipe.random_genes, gene_rng))
 
-    # Withholding comes first, so that the filters, size factors and gene selection see only what the method will.
+    # These come first, so that the filters, size factors and gene selection see only what the method will.
+    data = _plant(data, recipe, withhold_rng)
     _withhold(data, recipe, withhold_rng)
     data = _part(data, *preprocess.filter_cells_and_genes(data.X, recipe.min_genes, recipe.min_cells))
     total = preprocess.INTEGRATION_TOTAL if recipe.task == "integration" else None
     factors, counted_genes = size_factors(data.X, total), data.var_names
+    every_gene = {"counts": data.X, "held_out": data.layers.get("held_out"), "proteins": data.obsm.get("proteins")}
     if recipe.variable_genes:
         chosen = preprocess.variable_genes(data.X, data.obs["batch"].to_numpy(), recipe.variable_genes)
         data = _part(data, np.arange(data.n_obs), chosen)
 
     truth = AnnData(data.layers.pop("truth", None), obs=data.obs, var=data.var, uns=data.uns, layers=data.layers)
     truth.obs["rank"] = rank_rng.permutation(data.n_obs) / data.n_obs
+    if recipe.task == "integration":
+        truth.obsm.update({name: matrix for name, matrix in every_gene.items() if matrix is not None})
     if bulk is not None:
         _attach_bulk(truth, bulk)
     if recipe.remove:
@@ -60,30 +66,46 @@ def prepare(dataset: AnnData, recipe: Recipe, bulk: AnnData | None = None) -> tu
             "batch": removed.obs["batch"].to_numpy(dtype=str),
         }
 
-    obs = data.obs[["batch"]].assign(size_factor=factors, training=truth.obs["rank"] < recipe.train_on)
+    # Imputation is told the condition. For integration it is the truth that a correction must leave alone.
+    shown = ["batch", "condition"] if recipe.task == "imputation" else ["batch"]
+    obs = data.obs.filter(shown).assign(size_factor=factors, training=truth.obs["rank"] < recipe.train_on)
     problem = AnnData(data.X, obs=obs, var=data.var[[]], uns={"type_count": data.obs["celltype"].nunique()})
     return problem, truth
+
+
+def add_components(problem: AnnData, truth: AnnData) -> None:
+    """The uncorrected cells, which integration's scorers compare with: in the problem's genes, and in all genes."""
+    counts = truth.obsm["counts"]
+    problem.obsm["X_pca"] = principal_components(to_log(problem.X, problem.obs["size_factor"].to_numpy()))
+    truth.obsm["X_all_genes"] = principal_components(to_log(counts, size_factors(counts)))
 
 
 def _part(data: AnnData, cells: np.ndarray, genes: np.ndarray) -> AnnData:
     """These ascending cells and genes. If they are all, the matrices are shared, and must not be changed in place."""
     if (len(cells), len(genes)) != data.shape:
         return data[cells if len(cells) < data.n_obs else slice(None), genes].copy()
-    return AnnData(data.X, obs=data.obs.copy(), var=data.var.copy(), uns=dict(data.uns), layers=dict(data.layers))
+    shared = {"uns": dict(data.uns), "layers": dict(data.layers), "obsm": dict(data.obsm)}
+    return AnnData(data.X, obs=data.obs.copy(), var=data.var.copy(), **shared)
 
 
 def _in_scenario(obs: pd.DataFrame, recipe: Recipe) -> np.ndarray:
     kept = scenarios.cells_of(obs, recipe.keep) if recipe.keep else np.ones(len(obs), dtype=bool)
-    return kept & ~scenarios.cells_of(obs, recipe.remove or {})
+    kept &= ~scenarios.cells_of(obs, recipe.remove or {})
+    return kept & (obs["batch"] == obs["batch"][kept].mode()[0]).to_numpy() if recipe.split_sample else kept
+
+
+def _plant(data: AnnData, recipe: Recipe, rng: np.random.Generator) -> AnnData:
+    if recipe.split_sample:
+        data = planting.split_sample(data, rng)
+    if recipe.plant_biology:
+        data = planting.plant_biology(data, rng)
+    return planting.plant_nulls(data, rng) if recipe.permute_genes else data
 
 
 def _withhold(data: AnnData, recipe: Recipe, rng: np.random.Generator) -> None:
     if recipe.mask_entries:
         data.layers.setdefault("truth", data.X)
         data.X = withhold.mask_entries(data.X, recipe.mask_entries, rng)
-    if recipe.permute_genes:
-        data.X, data.var["permuted"], pair = withhold.permute_null_genes(data.X, true_labels(data.obs), rng)
-        data.uns["pair"] = list(pair)
     if recipe.hold_out_molecules:
         data.X, data.layers["held_out"] = withhold.split_molecules(data.X, recipe.hold_out_molecules, rng)
 

@@ -22,7 +22,7 @@ UNTOUCHED = "(pooled, untouched)"
 PROTOCOLS = ("hidden", "spoiled", "none")
 # Each measure, with the kind of ranking whose experiments it is pooled over.
 COMPARED = {
-    **dict.fromkeys(("ari_type", "batch_mixing", "distance_correlation", "scib_total"), "integration"),
+    **dict.fromkeys(("molecule_gain", "transfer_f1", "leiden_ari", "type_mixing", "integration_total"), "integration"),
     **{"likelihood_gain": "molecules", "false_signal": "false_signal", "sc3_ari": "clusters"},
 }
 COLUMNS = [

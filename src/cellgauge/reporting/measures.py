@@ -1,9 +1,7 @@
 """The quantities that tables, rankings and claims speak of: stored metrics, and the totals made from them."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any
 
 from cellgauge.errors import InputError
@@ -14,20 +12,14 @@ Entry = Mapping[str, Any]
 SECONDS = "seconds"
 
 
-def clipped_geometric_mean(values: Sequence[float]) -> float:
-    """Zero if any part is zero or less, so that no part can be bought with another."""
-    return math.prod(max(value, 0.0) for value in values) ** (1 / len(values))
-
-
 @dataclass(frozen=True)
 class Measure:
-    """`scorer` gives it. A total has `parts`, which are combined seed by seed."""
+    """`scorer` gives it. If it has `parts`, it is their mean, seed by seed."""
 
     label: str
     scorer: str
     lower_is_better: bool = False
     parts: tuple[str, ...] = ()
-    combine: Callable[[Sequence[float]], float] = fmean
 
     @property
     def sign(self) -> int:
@@ -49,18 +41,23 @@ MEASURES = {
     "batch_mixing": Measure("batch mixing", "within_type"),
     "distance_correlation": Measure("distance correlation", "within_type"),
     "variance_kept": Measure("variance kept", "within_type"),
-    "fair_total": Measure(
-        "fair total",
-        "within_type",
-        parts=("ari_type", "batch_mixing", "distance_correlation"),
-        combine=clipped_geometric_mean,
-    ),
-    "overall_mixing": Measure("mixing over all cells", "unlabelled"),
-    "structure_kept": Measure("structure kept", "unlabelled"),
-    "unlabelled_total": Measure(
-        "label-free total", "unlabelled", parts=("overall_mixing", "structure_kept"), combine=clipped_geometric_mean
-    ),
-    "condition_kept": Measure("condition kept", "condition"),
+    "integration_total": Measure("total", "overall"),
+    "unlabelled_total": Measure("label-free total", "overall"),
+    "molecule_gain": Measure("molecules predicted", "overall"),
+    "protein_gain": Measure("proteins predicted", "overall"),
+    "transfer_f1": Measure("transfer F1", "overall"),
+    "leiden_ari": Measure("Leiden ARI", "overall"),
+    "type_mixing": Measure("mixing within types", "overall"),
+    "overall_mixing": Measure("mixing over all cells", "overall"),
+    "batch_left_in_genes": Measure("batch effect left in the genes", "overall", lower_is_better=True),
+    "condition_kept": Measure("condition kept in the embedding", "condition"),
+    "condition_kept_in_genes": Measure("condition kept in the genes", "condition"),
+    "split_variance": Measure("genes' variance kept", "split_sample"),
+    "split_correlation": Measure("median gene's correlation with its input", "split_sample"),
+    "split_spread": Measure("distance between neighbours kept", "split_sample"),
+    "split_order": Measure("order among neighbours kept", "split_sample"),
+    "cut_gain": Measure("silhouette gained by the cut", "split_sample", lower_is_better=True),
+    "lone_type_purity": Measure("neighbours of the lone type's own kind", "lone_type"),
     "scib_batch": Measure("scIB batch", "scib"),
     "scib_biology": Measure("scIB biology", "scib"),
     "scib_total": Measure("scIB total", "scib"),
@@ -91,6 +88,13 @@ MEASURES = {
     "likelihood_gain": Measure("likelihood gain", "molecules"),
     "openproblems_mse": Measure("Open Problems MSE", "molecules", lower_is_better=True),
     "false_signal": Measure("false signal", "false_signal", lower_is_better=True),
+    "null_genes_rank": Measure("further null genes called by the rank test", "false_signal", lower_is_better=True),
+    "null_genes_welch": Measure("further null genes called by Welch's test", "false_signal", lower_is_better=True),
+    "false_pairs_pearson": Measure("further pairs by Pearson's r", "false_signal", lower_is_better=True),
+    "false_pairs_spearman": Measure("further pairs by Spearman's", "false_signal", lower_is_better=True),
+    "marker_leak": Measure("absent markers that leak", "false_signal", lower_is_better=True),
+    "effect_kept": Measure("share of a planted effect kept", "false_signal"),
+    "condition_effect_kept": Measure("share of a named condition's effect kept", "false_signal"),
     SECONDS: Measure("seconds", "", lower_is_better=True),
 }
 

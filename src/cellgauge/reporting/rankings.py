@@ -1,13 +1,13 @@
 """Rank the methods of each experiment, and of the experiments of a kind together.
 
 A method's score is the mean of its own values, so no rival moves it. A method that lacks one of its planned values is
-listed without a score, so no failure raises it.
+listed without a score, so no failure raises it. One that fails a guard stands below all that fail fewer.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -16,15 +16,15 @@ from typing import Any
 import pandas as pd
 
 from cellgauge.reporting.differences import told_apart
+from cellgauge.reporting.guards import failed_guards, guard_problems
 from cellgauge.reporting.measures import Entry, applies, measure
-from cellgauge.reporting.results import Results
 from cellgauge.reporting.scoreboard import Measured, Scoreboard
 from cellgauge.reporting.tables.writer import Table, write_table
 
 POOLED = "(pooled)"
 COLUMNS = [
     *("kind", "experiment", "view", "protocol", "measure", "rank", "method", "control", "score", "sd", "seeds"),
-    *("tied_with", "unknown_against", "note"),
+    *("tied_with", "unknown_against", "note", "failed_guards"),
 ]
 
 
@@ -46,14 +46,13 @@ KINDS = {
         "Batch correction",
         [
             ("papers", "mean_f1", "all"),
-            *_fair("fair_total", "hidden", "spoiled", "none"),
+            *_fair("integration_total", "hidden", "spoiled", "none"),
             ("leakage", "ari_type", "random"),
         ],
         # Scenarios and ablations have `all` and `hidden` at most, and fewer methods or no defined score.
-        pools=lambda entry: {"hidden"} < set(entry["protocols"]) - {"all"},
+        pools=lambda entry: "overall" in entry["scorers"] or {"hidden"} < set(entry["protocols"]) - {"all"},
     ),
-    "unlabelled": Kind("Batch correction, judged without cell types", _fair("unlabelled_total", "none")),
-    "condition": Kind("Condition kept by batch correction", _fair("condition_kept", "hidden", "none")),
+    "unlabelled": Kind("Batch correction, judged without cell types", _fair("unlabelled_total", "none", "hidden")),
     "clusters": Kind(
         "Clusters after imputation",
         [
@@ -71,7 +70,10 @@ KINDS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Place:
-    """`pairs` holds the values that are compared with a rival's: one a seed or, in a pool, one an experiment."""
+    """`pairs` holds the values that are compared with a rival's: one a seed or, in a pool, one an experiment.
+
+    `failures` has an experiment and a guard for each time that the method failed one.
+    """
 
     method: str
     control: bool
@@ -80,6 +82,11 @@ class Place:
     seeds: int = 0
     pairs: Mapping[Any, float]
     note: str = ""
+    failures: Sequence[tuple[str, str]] = ()
+
+    @property
+    def failed_guards(self) -> list[str]:
+        return list(dict.fromkeys(guard for _, guard in self.failures))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,12 +98,12 @@ class Ranking:
     measure: str
     protocol: str
     places: Sequence[Place]
+    guarded: bool
 
     @cached_property
     def scored(self) -> list[Place]:
         """The methods that have a score, the best first; for leakage, the one that leaks most."""
-        sign = measure(self.measure).sign
-        return sorted((place for place in self.places if not place.note), key=lambda place: -sign * place.score)
+        return sorted((place for place in self.places if not place.note), key=self._standing)
 
     @property
     def unscored(self) -> list[Place]:
@@ -105,12 +112,16 @@ class Ranking:
     def rank(self, place: Place) -> int | None:
         if place.note or self.view == "leakage":
             return None
-        return 1 + [other.score for other in self.scored].index(place.score)
+        return 1 + list(map(self._standing, self.scored)).index(self._standing(place))
 
     def rivals(self, place: Place, apart: bool | None) -> list[Place]:
         """The ranked methods that can be told from this one, or cannot, or (None) of which it is not known."""
         others = [other for other in self.scored if other is not place] if self.rank(place) else []
-        return [other for other in others if told_apart(place.pairs, other.pairs) is apart]
+        level = [other for other in others if len(other.failures) == len(place.failures)]
+        return [other for other in others if (other not in level or told_apart(place.pairs, other.pairs)) is apart]
+
+    def _standing(self, place: Place) -> tuple[int, float]:
+        return len(place.failures), -measure(self.measure).sign * place.score
 
 
 def rankings(board: Scoreboard) -> Iterator[Ranking]:
@@ -120,12 +131,14 @@ def rankings(board: Scoreboard) -> Iterator[Ranking]:
                 experiment
                 for experiment, entry in board.experiments.items()
                 if entry["status"] == "ok" and protocol in entry["protocols"] and applies(metric, entry)
+                if not entry.get("guards_for") and (metric != "integration_total" or entry.get("types", 2) > 1)
             ]
             pool = [one for one in members if kind.pools(board.experiments[one]) and not _is_ablation(board, one)]
             sets = ({POOLED: pool} if len(pool) > 1 else {}) | {experiment: [experiment] for experiment in members}
             for title, chosen in sets.items():
                 methods = dict.fromkeys(method for member in chosen for method in board.experiments[member]["methods"])
                 places = [place_of(board, chosen, method, protocol, metric) for method in methods]
+                guarded = [member for member in chosen if view == "fair" and guard_problems(board, member)]
                 yield Ranking(
                     kind=name,
                     experiment=title,
@@ -133,8 +146,15 @@ def rankings(board: Scoreboard) -> Iterator[Ranking]:
                     view=view,
                     measure=metric,
                     protocol=protocol,
-                    places=places,
+                    places=[_with_failures(board, guarded, protocol, place) for place in places],
+                    guarded=len(guarded) == len(chosen),
                 )
+
+
+def _with_failures(board: Scoreboard, experiments: Sequence[str], protocol: str, place: Place) -> Place:
+    checked = () if place.note else experiments
+    failures = [(name, guard) for name in checked for guard in failed_guards(board, name, place.method, protocol)]
+    return replace(place, failures=failures)
 
 
 def _is_ablation(board: Scoreboard, experiment: str) -> bool:
@@ -147,6 +167,7 @@ def rankings_table(board: Scoreboard) -> pd.DataFrame:
         | vars(place)
         | {
             "rank": ranking.rank(place),
+            "failed_guards": ", ".join(place.failed_guards),
             "tied_with": ", ".join(rival.method for rival in ranking.rivals(place, False)),
             "unknown_against": ", ".join(rival.method for rival in ranking.rivals(place, None)),
             "note": place.note or f"over {', '.join(ranking.members)}" * (ranking.experiment == POOLED),
@@ -157,8 +178,8 @@ def rankings_table(board: Scoreboard) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).astype({"rank": "Int64"})
 
 
-def write_rankings(results: Results, path: str) -> None:
-    write_table(Table("Rankings", rankings_table(Scoreboard(results))), Path(path))
+def write_rankings(board: Scoreboard, path: str) -> None:
+    write_table(Table("Rankings", rankings_table(board)), Path(path))
 
 
 def place_of(board: Scoreboard, experiments: Sequence[str], method: str, protocol: str, metric: str) -> Place:

@@ -48,6 +48,9 @@ class Scoreboard:
             self._runs[run.experiment, run.method, run.labels].append(run)
         gaps = results.gaps[results.gaps["stage"] == "score"]
         self._reasons = {(gap.experiment, gap.method, gap.labels, gap.metric): gap.reason for gap in gaps.itertuples()}
+        self._crashed = {
+            (gap.experiment, gap.method, gap.labels) for gap in gaps.itertuples() if gap.status != "skipped"
+        }
         self._values = {}
         self._groups: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         for row in results.scores[results.scores["status"] == "ok"].itertuples():
@@ -61,7 +64,7 @@ class Scoreboard:
             return Measured(gap="not among the experiment's methods")
         if protocol not in entry["protocols"]:
             return Measured(gap=f"the experiment has no protocol {protocol}")
-        labels = protocol if self.uses_labels(method) else "none"
+        labels = self._labels(method, protocol)
         key = experiment, method, protocol, entry["group"] if group is None else group
         parts = measure(metric).parts or (metric,)
         values, gap = {}, ""
@@ -73,8 +76,16 @@ class Scoreboard:
             elif lacking := [part for part in parts if (*key, part, run.seed) not in self._values]:
                 gap = gap or self._why_no_score((experiment, method, labels), lacking[0])
             else:
-                values[run.seed] = measure(metric).combine([self._values[*key, part, run.seed] for part in parts])
+                values[run.seed] = fmean([self._values[*key, part, run.seed] for part in parts])
         return Measured(values, gap or ("" if values else "no run was planned"))
+
+    def ran(self, experiment: str, method: str, protocol: str) -> bool:
+        return any(run.status == "ok" for run in self._runs[experiment, method, self._labels(method, protocol)])
+
+    def broke(self, experiment: str, method: str, protocol: str) -> bool:
+        """Whether the method has no output, or one that a scorer failed on."""
+        crashed = (experiment, method, self._labels(method, protocol)) in self._crashed
+        return crashed or not self.ran(experiment, method, protocol)
 
     def groups(self, experiment: str, metric: str) -> list[str]:
         """The types, lines or shares for which any method has this score. "" is the whole."""
@@ -94,6 +105,9 @@ class Scoreboard:
         dataset = self.results.dataset(experiment)
         standing = [] if dataset["standing"] in dataset["title"] else [STANDINGS[dataset["standing"]]]
         return ", ".join([dataset["title"], *standing, *["subsampled"] * self.is_sampled(experiment)])
+
+    def _labels(self, method: str, protocol: str) -> str:
+        return protocol if self.uses_labels(method) else "none"
 
     def _why_no_score(self, run: tuple[str, str, str], metric: str) -> str:
         # A scorer that fails as a whole is recorded under its own name.

@@ -17,7 +17,7 @@ KEPT_FOLDER = "kept"  # It stays in the snapshot for as long as the preset takes
 MOST_BYTES = 15_000_000
 EVERY_PRESETS_TABLES = (
     "provenance.json",
-    *(f"{name}.tsv" for name in ("scores", "runs", "gaps", "rankings", "leads", "claims")),
+    *(f"{name}.tsv" for name in ("scores", "runs", "gaps", "rankings", "guards", "leads", "claims")),
 )
 
 

@@ -41,10 +41,11 @@ class Evidence:
     truth
         `obs["celltype"]` (may be missing for a cell), `obs["batch"]` and the dataset's other columns, such as `hour`.
         `obs["rank"]` is a random order on [0, 1), whose lowest cells were trained on. Where the experiment has them:
-        `X`, the counts before dropout or masking (CSR); `layers["held_out"]`, the withheld molecules;
-        `var["permuted"]` and `uns["pair"]`, the false-signal test's genes and two types; `varm["bulk"]`, bulk counts
-        (genes × samples, NaN for a gene not measured) and `uns["bulk_types"]`, a type a sample; `uns["removed"]`, the
-        cells a scenario took out, as `log` (CSR), `celltype` and `batch`.
+        `X`, the counts before dropout or masking (CSR); `layers["held_out"]`, the withheld molecules; what
+        `cellgauge.problems.planting` adds; `varm["bulk"]`, bulk counts (genes × samples, NaN for a gene not measured)
+        and `uns["bulk_types"]`, a type a sample; `uns["removed"]`, the cells a scenario took out, as `log` (CSR),
+        `celltype` and `batch`. For integration, `obsm` has all the genes, selected or not: their `counts`, those
+        `held_out`, and their components, `X_all_genes`; and any `proteins`.
     output
         Imputation: `X`, dense counts. Integration: `obsm["X_integrated"]`; `X`, corrected expression, if the method
         gives it; `obsm["X_code"]`, its own embedding, if it gives both.

@@ -17,7 +17,7 @@ from cellgauge.jobs.child import run_in_child
 
 GENES = 2000
 PEERS = {"integration": ("harmony", "scvi", "scgen"), "imputation": ("magic", "deepimpute")}
-OURS = {task: METHODS[task, True] for task in PEERS}
+OURS = {task: METHODS[task] for task in PEERS}
 WANTED_LEAD = 10
 COLUMNS = ["step", "task", "method", "cells", "genes", "status", "seconds", "peak_mb", "reason"]
 

@@ -19,7 +19,6 @@ from cellgauge.errors import InputError
 CONFIG_FILE = "benchmark.yaml"
 HEADER = "# Written anew by each `cellgauge benchmark`. Edit a copy, for `cellgauge run --configfile COPY`.\n"
 OUTPUTS = {"integration": "integrated.h5ad", "imputation": "imputed.h5ad"}
-RANKED_BY = {"integration": "your_integration", "imputation": "your_molecules"}
 LIMITS = "By default only fast methods run, with few seeds and cells; --method, --seeds and --cells add more."
 
 log = logging.getLogger(__name__)
@@ -38,8 +37,6 @@ def benchmark(
     force: bool,
 ) -> None:
     """`reading` and `checking` are the arguments of `read` and of `checked_dataset`."""
-    if checking["condition_key"] and not checking["batch_key"]:
-        raise InputError("--condition-key scores what batch correction keeps, so it needs --batch-key")
     tasks = list(OUTPUTS) if checking["batch_key"] else ["imputation"]
     _check_folder(folder, [OUTPUTS[task] for task in tasks], [*inputs, *filter(None, [reading["metadata"]])], force)
     source, adata = ", ".join(map(str, inputs)), read(inputs, **reading)
@@ -56,8 +53,11 @@ def benchmark(
         log.info(remark)
     _run_workflow(folder, study.config(_dataset_entry(inputs, {**reading, **checking}, adata.shape)), cores)
     results = folder / "results" / PRESET
-    verdicts = [Verdict(results / "tables", task, RANKED_BY[task]) for task in tasks]
+    verdicts = [Verdict(results / "tables", task, *study.ranked_by(task)) for task in tasks]
     endings = [f"Report: {results / 'report.html'}"]
+    for verdict in verdicts:
+        if not verdict.best:  # After --force, an earlier winner's output would pass for this ranking's.
+            (folder / OUTPUTS[verdict.task]).unlink(missing_ok=True)
     try:
         for verdict in filter(lambda verdict: verdict.best, verdicts):
             path = folder / OUTPUTS[verdict.task]
@@ -68,7 +68,7 @@ def benchmark(
         notes = [*study.remarks, *gap_lines(results / "tables"), LIMITS]
         for block in (*(verdict.lines() for verdict in verdicts), notes, endings):
             print("", *block, sep="\n")
-    if lacking := [verdict.task for verdict in verdicts if not verdict.best]:
+    if lacking := [verdict.task for verdict in verdicts if verdict.ranked.empty]:
         raise InputError(f"no method of {' or '.join(lacking)} got a score; the reasons are above and in the report")
 
 
@@ -109,8 +109,9 @@ def _request(verdict: Verdict, study: Study, checking: Mapping[str, Any]) -> Req
     return Request(
         task=verdict.task,
         method=study.given.get(verdict.best, verdict.best),
-        batch_key=checking["batch_key"],
-        label_key=checking["label_key"] if verdict.places.loc[verdict.best, "protocol"] == "hidden" else None,
+        batch_key=checking["batch_key"] or ("batch" if study.cells["batch"].nunique() > 1 else None),
+        condition_key=checking["condition_key"] if verdict.task == "imputation" else None,
+        label_key=checking["label_key"] if verdict.ranked.loc[verdict.best, "protocol"] == "hidden" else None,
         types=study.cells["celltype"].nunique() or None,
         scale=checking["scale"],
         check_labels=checking["check_labels"],

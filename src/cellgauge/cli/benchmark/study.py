@@ -13,14 +13,13 @@ from cellgauge.api.defaults import BENCHMARK_CELLS, BENCHMARK_METHODS
 from cellgauge.errors import InputError, SkipError
 from cellgauge.methods.registry import TASKS, find_method
 from cellgauge.metrics.condition import CONFOUNDED, design
-from cellgauge.metrics.labels import as_text, distinct, shared_types
+from cellgauge.metrics.labels import as_text, distinct
 from cellgauge.plugins import plugin_names
 
 PRESET = "benchmark"
 DATASET = "your_data"
 HELD_OUT_SHARE = 0.1
 FEWEST_CELLS_OF_A_GENE = 10
-FALSE_SIGNAL_GENES = 6000
 DESIGN_REMARKS = {
     "crossed": "Conditions are compared within the batches that hold more than one.",
     "nested": "Each batch holds one condition, so correcting batches may erase it; it is scored against replicates.",
@@ -51,14 +50,11 @@ class Study:
 
     def add_integration(self) -> None:
         types, batches = as_text(self.cells["celltype"]), as_text(self.cells["batch"])
-        labelled = len(shared_types(types, batches)) >= 2
-        scorers: dict[str, Any] = {"paper": {}, "within_type": {}} if labelled else {"unlabelled": {}}
+        labelled = sum(len(set(batches[types == name])) > 1 for name in distinct(types)) >= 2
+        scorers: dict[str, Any] = {"overall": {}}
         if not labelled:
-            cause = "Fewer than two cell types are in every batch" if distinct(types) else "There are no labels"
-            self.remarks.append(
-                f"{cause}, so methods that need labels and scores of cell types are skipped. "
-                "Mixing over all cells also rewards merging types that only some batches have."
-            )
+            cause = "Fewer than two cell types are in more than one batch" if distinct(types) else "There are no labels"
+            self.remarks.append(f"{cause}, so methods that need labels are skipped, and the ranking uses none.")
         if "condition" in self.cells:
             try:
                 self.remarks.append(DESIGN_REMARKS[design(batches, as_text(self.cells["condition"]))])
@@ -70,13 +66,16 @@ class Study:
 
     def add_imputation(self) -> None:
         # No labels are given: they were drawn from all the molecules, and so would leak those held out.
-        shared = {"protocols": ["none"], "min_cells": FEWEST_CELLS_OF_A_GENE}
-        self._add("molecules", "imputation", **shared, hold_out_molecules=HELD_OUT_SHARE, scorers={"molecules": {}})
-        if self.cells["celltype"].nunique() < 2:
-            self.remarks.append("The false-signal test is skipped: it needs two labelled cell types.")
-            return
-        planted = {"permute_genes": True, "random_genes": FALSE_SIGNAL_GENES, "seeds": [0]}
-        self._add("false_signal", "imputation", **shared, **planted, scorers={"false_signal": {}})
+        self._add(
+            "molecules", "imputation", protocols=["none"], scorers={"molecules": {}}, min_cells=FEWEST_CELLS_OF_A_GENE
+        )
+
+    def ranked_by(self, task: str) -> tuple[str, str]:
+        """The experiment and the measure that decide a task."""
+        if task == "imputation":
+            return "your_molecules", "likelihood_gain"
+        labelled = self.experiments["integration"]["protocols"] == ["hidden"]
+        return "your_integration", "integration_total" if labelled else "unlabelled_total"
 
     def config(self, dataset: Mapping[str, Any]) -> dict[str, Any]:
         return {
@@ -97,6 +96,8 @@ class Study:
             "task": task,
             "dataset": DATASET,
             "methods": self.methods[task],
+            "hold_out_molecules": HELD_OUT_SHARE,
+            "guards": True,
             **entry,
             "layouts": [],
         }

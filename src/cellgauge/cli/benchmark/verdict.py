@@ -7,73 +7,79 @@ from pathlib import Path
 
 import pandas as pd
 
+from cellgauge.reporting.guards import GUARDS
 from cellgauge.reporting.measures import measure
 from cellgauge.reporting.results import Results, read_table
 
 TITLES = {"integration": "Integration", "imputation": "Imputation"}
-# What must be seen beside a task's ranking, since the first place may have been bought with it.
-COSTS = {"integration": "condition_kept", "imputation": "false_signal"}
-LEAST_CONDITION_KEPT = 0.5
-MOST_FALSE_SIGNAL = 0.05
+PARTS = {
+    "integration_total": ("molecule_gain", "transfer_f1", "leiden_ari", "type_mixing", "batch_left_in_genes"),
+    "unlabelled_total": ("molecule_gain", "overall_mixing"),
+}
+HEADINGS = {"molecule_gain": "molecules", "type_mixing": "mixing", "overall_mixing": "mixing"}
+HEADINGS["batch_left_in_genes"] = "left in genes"
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """One task's ranking, which is that of `experiment`."""
+    """One task's ranking, which is that of `experiment` by the `measure`."""
 
     tables: Path
     task: str
     experiment: str
+    measure: str
 
     @cached_property
-    def places(self) -> pd.DataFrame:
-        rows = self._fair[(self._fair["experiment"] == self.experiment) & (self._fair["measure"] != COSTS[self.task])]
-        return rows.set_index("method")
+    def ranked(self) -> pd.DataFrame:
+        rows = read_table(self.tables / "rankings.tsv").fillna({"failed_guards": ""})
+        chosen = (rows["experiment"] == self.experiment) & (rows["measure"] == self.measure) & rows["rank"].notna()
+        return rows[chosen].astype({"control": bool}).set_index("method")
 
     @property
     def best(self) -> str | None:
-        """The first method that is not a control."""
-        return next(iter(self.places.index[self.places["rank"].notna() & ~self.places["control"].astype(bool)]), None)
+        """The first method that is not a control, and passes every guard."""
+        return next(iter(self.ranked.index[~self.ranked["control"] & (self.ranked["failed_guards"] == "")]), None)
 
     def lines(self) -> Iterator[str]:
-        ranked = self.places[self.places["rank"].notna()]
+        ranked, results = self.ranked, Results(self.tables)
         if ranked.empty:
             yield f"{TITLES[self.task]}: no method could be ranked."
             return
-        entry, ranked_by = Results(self.tables).provenance["experiments"][self.experiment], ranked["measure"].iloc[0]
+        entry = results.provenance["experiments"][self.experiment]
         sample = f"{'a sample of ' * ('cells' in entry['recipe'])}{entry['shape'][0]:,} cells"
         yield f"{TITLES[self.task]}: {sample} × {entry['shape'][1]:,} genes, mean over seeds {list(entry['seeds'])}"
         columns = {
             "rank": ranked["rank"].astype(int),
             "method": ranked.index.to_series() + ranked["control"].map({True: " (control)", False: ""}),
-            measure(ranked_by).label: ranked["score"],
+            measure(self.measure).label: ranked["score"],
             "sd": ranked["sd"],
-            COSTS[self.task].replace("_", " "): self._costs.reindex(ranked.index),
+            **{HEADINGS.get(part, measure(part).label): self._means(part) for part in PARTS.get(self.measure, ())},
+            "guards failed": ranked["failed_guards"].replace("", "none"),
         }
-        table = pd.DataFrame(columns).dropna(axis="columns", how="all")
+        table = pd.DataFrame(columns, index=ranked.index).dropna(axis="columns", how="all")
         yield table.to_string(index=False, float_format="{:.3f}".format, na_rep="-")
-        if self.best:
-            yield from self._cautions(self.best)
+        for name, guard in GUARDS.items():
+            if ranked["failed_guards"].str.split(", ").explode().eq(name).any():
+                yield f"  {name}: the method {guard.fault}."
+        yield from self._cautions()
 
-    @cached_property
-    def _fair(self) -> pd.DataFrame:
-        rankings = read_table(self.tables / "rankings.tsv")
-        return rankings[rankings["view"] == "fair"]
+    def _means(self, metric: str) -> pd.Series:
+        scores = Results(self.tables).scores
+        return (
+            scores[(scores["experiment"] == self.experiment) & (scores["metric"] == metric)]
+            .groupby("method")["value"]
+            .mean()
+        )
 
-    @property
-    def _costs(self) -> pd.Series:
-        return self._fair[self._fair["measure"] == COSTS[self.task]].set_index("method")["score"]
-
-    def _cautions(self, best: str) -> Iterator[str]:
-        place, cost = self.places.loc[best], self._costs.get(best, float("nan"))
-        if ahead := list(self.places.index[self.places["rank"] < place["rank"]]):
+    def _cautions(self) -> Iterator[str]:
+        if not self.best:
+            yield f"No method passes every guard, so none is applied. {self.tables / 'guards.tsv'} has the figures."
+            return
+        place = self.ranked.loc[self.best]
+        if ahead := list(self.ranked.index[self.ranked["rank"] < place["rank"]]):
             yield f"Caution: no method beat the control {', '.join(ahead)}."
         if pd.notna(place["tied_with"]):
-            yield f"With these seeds, {best} cannot be told from {place['tied_with']}."
-        if self.task == "integration" and cost < LEAST_CONDITION_KEPT:
-            yield f"Caution: {best} keeps only {cost:.0%} of the condition."
-        if self.task == "imputation" and cost > MOST_FALSE_SIGNAL:
-            yield f"Caution: {best} makes up differences between cell types; test genes on the counts in .raw."
+            yield f"With these seeds, {self.best} cannot be told from {place['tied_with']}."
 
 
 def gap_lines(tables: Path) -> list[str]:

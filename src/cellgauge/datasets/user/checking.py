@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import logging
+import re
+
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
@@ -9,7 +12,7 @@ from scipy import sparse
 from cellgauge.datasets.fields import as_text
 from cellgauge.datasets.limits import require_room
 from cellgauge.datasets.names import categories, unique_cells, unique_names
-from cellgauge.datasets.readers.parts import annotated, choose, count_layers, sparse_rows
+from cellgauge.datasets.readers.parts import annotated, choose, count_layers, listed, sparse_rows
 from cellgauge.datasets.readers.text import MISSING
 from cellgauge.datasets.user.spelling import require_one_vocabulary
 from cellgauge.datasets.user.values import make_counts
@@ -17,6 +20,12 @@ from cellgauge.errors import InputError
 
 NO_GROUP = ("", "nan", "NaN", "<NA>")  # What a missing value becomes as text. "NA" may well name a batch.
 NO_LABEL = (*NO_GROUP, *MISSING)
+PLACEHOLDER = (
+    r"(?i)\W*(?:unknown|un(?:assign|label+|annotat|classifi|determin|defin|identifi|resolv)ed|no[ _-]?label"
+    r"|not[ _-]?(?:assign|determin)ed|none|null|missing|na|n/a|tbd|others?)(?:[ _-]?cells?)?\W*|[\s?._-]+"
+)
+
+log = logging.getLogger(__name__)
 
 
 def checked_dataset(
@@ -66,7 +75,7 @@ def _describe(
     batch_key = batch_key or ("batch" if "batch" in obs else None)
     columns = {
         "batch": _complete(obs, batch_key, "batch") if batch_key else pd.Series("all", index=obs.index),
-        "celltype": _text(obs, label_key, NO_LABEL) if label_key else pd.Series(None, index=obs.index, dtype=object),
+        "celltype": _labels(obs, label_key) if label_key else pd.Series(None, index=obs.index, dtype=object),
     }
     if condition_key:
         columns["condition"] = _complete(obs, condition_key, "condition")
@@ -76,6 +85,16 @@ def _describe(
 def _text(obs: pd.DataFrame, key: str, missing: tuple[str, ...]) -> pd.Series:
     text = as_text(choose(dict(obs.items()), key, "column"))
     return text.mask(text.str.strip().isin(missing))
+
+
+def _labels(obs: pd.DataFrame, key: str) -> pd.Series:
+    labels = _text(obs, key, NO_LABEL)
+    placeholders = [label for label in labels.dropna().unique() if re.fullmatch(PLACEHOLDER, label)]
+    if (unnamed := labels.isin(placeholders)).any():
+        log.warning(
+            "%d cells are taken as unlabelled: %s names no type.", unnamed.sum(), listed(map(repr, placeholders))
+        )
+    return labels.mask(unnamed)
 
 
 def _complete(obs: pd.DataFrame, key: str, kind: str) -> pd.Series:

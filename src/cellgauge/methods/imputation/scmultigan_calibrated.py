@@ -1,70 +1,64 @@
-"""scMultiGAN with a count likelihood and no labels. docs/scmultigan-calibrated.md has the settings."""
+"""Counts blended with their cluster's levels, with no labels. docs/scmultigan-calibrated.md describes the steps."""
 
+import logging
+from dataclasses import asdict
 from functools import partial
-from typing import Any, Literal
+from typing import Any
+
+import numpy as np
 
 from cellgauge.methods.contract import Applier, Context, Method, Output, Problem
+from cellgauge.models.settings import Checks
 
 METHOD = Method(
     task="imputation",
     origin="ours",
     takes="counts",
     gives="counts",
-    labels="unused",
     inductive=True,
-    packages=("torch",),
+    keeps_groups=True,
+    settings="shared levels and the cells' own counts, with no network",
 )
+
+CHECK = Checks("scmultigan-calibrated")
+
+log = logging.getLogger(__name__)
 
 
 def run(
-    problem: Problem,
-    context: Context,
-    *,
-    zeros: Literal["auto", "counts", "dropouts"] = "auto",
-    shared_levels: bool = True,
-    evidence: float = 5.0,
-    network_weight: float = 0.65,
-    least_clusters: int = 10,
-    own_counts: bool = True,
-    dispersion: float | None = None,
-    steps: int | None = None,
-    adversarial_steps: int = 0,
-    max_cells: int = 4096,
-    clusters: int | None = None,
+    problem: Problem, context: Context, *, clusters: int = 20, keep_groups: bool = True, max_cells: int = 10_000
 ) -> Output:
-    from cellgauge.models.scmultigan.calibrated import CountModel, fit
-    from cellgauge.models.scmultigan.calibration import Calibration
-    from cellgauge.models.scmultigan.state import calibrated_state
+    from cellgauge.models.calibrated.model import fit
 
-    calibration = Calibration(
-        zeros=zeros,
-        shared_levels=shared_levels,
-        evidence=evidence,
-        network_weight=network_weight,
-        least_clusters=least_clusters,
-        own_counts=own_counts,
-        dispersion=dispersion,
-        steps=steps,
-        adversarial_steps=adversarial_steps,
-        max_cells=max_cells,
-    )
+    CHECK.whole(1, clusters=clusters, max_cells=max_cells)
+    CHECK.switch(keep_groups=keep_groups)
     counts = problem.matrix if problem.training.all() else problem.matrix[problem.training]
-    model = fit(counts, problem.type_count if clusters is None else clusters, calibration, seed=context.seed)
+    model = fit(counts, clusters=clusters, max_cells=max_cells, seed=context.seed)
     return Output(
-        expression=model.impute(problem.matrix),
-        losses=model.estimator.losses,
-        notes={
-            "zeros": "counts" if isinstance(model.estimator, CountModel) else "dropouts",
-            "dropout_rate": model.dropout_rate,
-            "training_cells": model.cells,
-            "clusters": len(model.clusters.centres),
-        },
-        model=partial(calibrated_state, model),
+        expression=model.impute(problem.matrix, _groupings(problem) if keep_groups else ()),
+        notes={"clusters": len(model.centres)},
+        model=partial(dict, model=asdict(model), keep_groups=keep_groups),
     )
 
 
 def restore(state: dict[str, Any], device: str) -> Applier:
-    from cellgauge.models.scmultigan.state import calibrated_from
+    if "model" not in state:
+        from cellgauge.models.calibrated.version1 import Version1
 
-    model = calibrated_from(state)
-    return lambda problem, context: Output(expression=model.impute(problem.matrix))
+        log.warning(
+            "This model is of format version 1. It gives the values that it always gave, in which tests find "
+            "differences that are not in the counts, and ignores batches and conditions. Train it again."
+        )
+        earlier = Version1(state)
+        return lambda problem, context: Output(expression=earlier.impute(problem.matrix))
+
+    from cellgauge.models.calibrated.model import Calibrated
+
+    model, keep_groups = Calibrated.from_state(state["model"]), state["keep_groups"]
+    return lambda problem, context: Output(
+        expression=model.impute(problem.matrix, _groupings(problem) if keep_groups else ())
+    )
+
+
+def _groupings(problem: Problem) -> list[np.ndarray]:
+    return [problem.batches] if problem.conditions is None else [problem.conditions, problem.batches]

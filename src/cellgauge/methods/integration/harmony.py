@@ -3,7 +3,7 @@
 import numpy as np
 
 from cellgauge.errors import SkipError
-from cellgauge.matrices import principal_components
+from cellgauge.matrices import Matrix, dense, principal_components
 from cellgauge.methods.contract import Context, Method, Output, Problem
 
 METHOD = Method(
@@ -16,22 +16,20 @@ METHOD = Method(
     citation="Korsunsky et al. 2019, Nature Methods, doi:10.1038/s41592-019-0619-0",
 )
 
-THETA = 2.0
+LARGEST_SCALED_VALUE = 10  # As in scanpy's tutorial.
 FEWEST_CELLS = 16  # Harmony makes a cluster for every 30 cells, rounded, and needs one.
 
 
-def run(problem: Problem, context: Context, *, components: int = 50, theta: float = THETA) -> Output:
-    if (cells := len(problem.batches)) < FEWEST_CELLS:
-        raise SkipError(f"Harmony needs {FEWEST_CELLS} or more cells to make a cluster, and there are {cells}.")
-    return align(principal_components(problem.matrix, components), problem.batches, context, theta)
-
-
-def align(components: np.ndarray, batches: np.ndarray, context: Context, theta: float = THETA) -> Output:
+def run(
+    problem: Problem, context: Context, *, components: int = 50, theta: float = 2.0, scale_genes: bool = False
+) -> Output:
     import harmonypy
 
+    if (cells := len(problem.batches)) < FEWEST_CELLS:
+        raise SkipError(f"Harmony needs {FEWEST_CELLS} or more cells to make a cluster, and there are {cells}.")
     fit = harmonypy.run_harmony(
-        components.T,
-        {"batch": batches},
+        principal_components(_scaled(problem.matrix) if scale_genes else problem.matrix, components).T,
+        {"batch": problem.batches},
         "batch",
         theta=theta,
         random_state=context.seed,
@@ -39,3 +37,9 @@ def align(components: np.ndarray, batches: np.ndarray, context: Context, theta: 
         verbose=False,
     )
     return Output(embedding=np.asarray(fit.Z_corr, dtype=np.float32), losses={"objective": fit.objective_harmony})
+
+
+def _scaled(matrix: Matrix) -> np.ndarray:
+    import scanpy
+
+    return scanpy.pp.scale(dense(matrix), max_value=LARGEST_SCALED_VALUE, copy=True)

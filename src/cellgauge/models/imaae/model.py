@@ -11,7 +11,7 @@ from cellgauge.models.imaae.anchors import tuple_targets
 from cellgauge.models.imaae.networks import Autoencoder
 from cellgauge.models.imaae.pairing import draw_tuples, one_batch_types
 from cellgauge.models.imaae.prior import distance_from_prior
-from cellgauge.models.imaae.schedules import MOST_MEMBERS, SCHEDULES, Schedule
+from cellgauge.models.imaae.schedules import SCHEDULES, Schedule
 from cellgauge.models.imaae.trainer import Adversary, Trainer
 from cellgauge.models.training import Precision, choose_precision, mixed_precision, seeded
 
@@ -106,8 +106,7 @@ def fit(
     """
     rng, where = np.random.default_rng(seed), torch.device(device)
     precision = choose_precision(precision, where)
-    most_members = MOST_MEMBERS if isinstance(schedule, str) else schedule.most_members
-    tuples = draw_tuples(batches, labels, rng, components, most_members)
+    tuples = draw_tuples(batches, labels, rng, components)
     plan = SCHEDULES[schedule](len(tuples.cells)) if isinstance(schedule, str) else schedule
     cells, places = np.unique(tuples.cells, return_inverse=True)
 

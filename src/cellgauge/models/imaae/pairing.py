@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellgauge.matrices import row_blocks
-from cellgauge.models.imaae.schedules import MOST_MEMBERS
 
+MOST_MEMBERS = 2**17  # Of all training tuples together, since they are held dense.
 MOST_TUPLES_A_TYPE = 1000
 NEIGHBOURS = 5
 

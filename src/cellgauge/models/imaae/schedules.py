@@ -5,7 +5,6 @@ from math import ceil, sqrt
 
 CRITIC_UPDATES = 2
 BETAS = (0.5, 0.999)
-MOST_MEMBERS = 2**17
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,8 +17,6 @@ class Schedule:
         The last share of the steps, over which the learning rate falls linearly from `rate` to zero.
     revive
         Pass the reconstruction gradient through the last ReLU. Without it, a high rate silences many genes for good.
-    most_members
-        Of all training tuples together, since they are held dense.
     """
 
     steps: int
@@ -27,7 +24,6 @@ class Schedule:
     rate: float
     cooling: float = 0.0
     revive: bool = False
-    most_members: int = MOST_MEMBERS
 
 
 def published(members: int) -> Schedule:
@@ -41,6 +37,4 @@ def short(members: int) -> Schedule:
     return Schedule(steps=steps, cells_a_step=cells_a_step, rate=1e-3, cooling=0.5, revive=True)
 
 
-# For imaae-robust, which takes the types' centres and their leading variation from elsewhere.
-BRIEF = Schedule(steps=100, cells_a_step=128, rate=1e-3, cooling=0.5, revive=True, most_members=8192)
 SCHEDULES = {"short": short, "published": published}

@@ -107,14 +107,14 @@ def _typical_counts(counts: np.ndarray) -> np.ndarray:
 def _structure(view: View, counts: Matrix, count: int, rng: np.random.Generator) -> Structure:
     """The view's components, each shrunk by its share of noise, and how clearly they could hold `count` clusters."""
     residuals = view.residuals(counts)
-    strengths, axes = _leading_components(residuals, rng)
-    noise, _ = _leading_components(rng.permuted(residuals, axis=0), rng)
+    strengths, axes = leading_components(residuals, rng)
+    noise, _ = leading_components(rng.permuted(residuals, axis=0), rng)
     signal_shares = 1 - (noise[-1] / strengths) ** 2
     loadings = axes * np.sqrt(signal_shares.clip(LEAST_SIGNAL_SHARE))
     return Structure(strengths[: max(1, count - 1)].mean() / noise[0], view, loadings, residuals @ loadings)
 
 
-def _leading_components(matrix: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def leading_components(matrix: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Singular values, kept above zero, and right vectors, by subspace iteration (Halko et al. 2011)."""
     basis = rng.standard_normal((len(matrix), min(COMPONENTS, *matrix.shape)), dtype=np.float32)
     for _ in range(POWER_STEPS):

@@ -38,7 +38,7 @@ def findings(board: Scoreboard, rankings: Sequence[Ranking]) -> Iterator[Finding
             continue
         sentences = [*(_leader(board, ranking) for ranking in shown), *_papers_methods(shown)]
         if name in LABEL_SCORES:
-            sentences += _label_gaps(board, shown[-1], LABEL_SCORES[name])
+            sentences += _label_gaps(board, shown[0], LABEL_SCORES[name])
         if leakage:
             sentences += _leaks(board, leakage)
         data = dict.fromkeys(board.data(member) for ranking in shown for member in ranking.members)
@@ -82,9 +82,12 @@ def _leader(board: Scoreboard, ranking: Ranking) -> str:
     if unknown := ranking.rivals(first, None):
         rivals = listed(rival.method for rival in unknown)
         sentence += f" With one seed, it is not known whether it differs from {rivals}."
-    methods = [place for place in ranking.scored if not place.control]
+    methods = [place for place in ranking.scored if not place.control and not place.failures]
     if first.control and methods:
         sentence += f" The best method proper is {methods[0].method} ({number(methods[0].score)})."
+    if failing := [place for place in ranking.scored if place.failures and not place.control]:
+        faults = "; ".join(f"{place.method} ({', '.join(place.failed_guards)})" for place in failing)
+        sentence += f" {'These fail' if methods else 'Every method fails'} a guard: {faults}."
     if absent := [place.method for place in ranking.unscored if not place.control]:
         sentence += f" Unranked, for want of a score: {listed(absent)}."
     return sentence

@@ -10,6 +10,7 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from cellgauge.reporting.claims.verdicts import VERDICTS, judge_all
+from cellgauge.reporting.guards import GUARDS, describe_limit
 from cellgauge.reporting.measures import MEASURES
 from cellgauge.reporting.rankings import KINDS, POOLED, Ranking, rankings
 from cellgauge.reporting.report.files import TEMPLATES
@@ -33,6 +34,7 @@ def write_report(results: Results, claims: Sequence[Mapping[str, Any]], figures:
     environment.globals |= {"counted": counted, "listed": listed, "with_spread": with_spread}
     environment.globals |= {"CONDITIONS": CONDITIONS, "PROTOCOLS": PROTOCOLS, "VERDICTS": VERDICTS}
     environment.globals |= {"KINDS": KINDS, "MEASURES": MEASURES, "POOLED": POOLED}
+    environment.globals |= {"GUARDS": GUARDS, "describe_limit": describe_limit}
     page = environment.get_template("report.html").render(
         results=results,
         provenance=results.provenance,

@@ -76,7 +76,9 @@ TABLES = {
         "Batch correction under every protocol",
         (),
         (
-            *("mean_f1", "fair_total", "ari_type", "batch_mixing", "distance_correlation", "variance_kept"),
+            *("integration_total", "unlabelled_total", "molecule_gain", "transfer_f1", "leiden_ari", "type_mixing"),
+            *("overall_mixing", "batch_left_in_genes"),
+            *("mean_f1", "ari_type", "batch_mixing", "distance_correlation", "variance_kept"),
             *("scib_batch", "scib_biology", "scib_total"),
         ),
         EVERY_PROTOCOL,

@@ -1,19 +1,74 @@
-"""How often imputation makes a gene differ between two types, after shuffling had made sure that it did not."""
+"""The guards of imputation: what an analyst would find in the output that is not in the cells, and would miss."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+import numpy as np
 
 from cellgauge.errors import SkipError
-from cellgauge.metrics.labels import two_types
+from cellgauge.matrices import Matrix, dense, size_factors
 from cellgauge.metrics.outcome import attempt
 from cellgauge.scoring.contract import Evidence, Score
-from cellgauge.scoring.imputation._cells import log_output, true_types
+
+TOTAL = 10_000
+FEWEST_GENES = 20
 
 
 def score(evidence: Evidence) -> Iterator[Score]:
-    from cellgauge.metrics.differential import share_called
+    from cellgauge.metrics.differential import rank_p_values, welch_p_values
+    from cellgauge.metrics.invention import correlated_pairs, effect_kept, marker_leak
 
-    if "permuted" not in evidence.truth.var:
+    truth = evidence.truth
+    if "planted" not in truth.var:
         raise SkipError("the experiment permutes no genes")
-    permuted = evidence.truth.var["permuted"].to_numpy(dtype=bool)
-    sides = two_types(true_types(evidence), evidence.truth.uns["pair"])
-    yield Score("false_signal", **attempt(share_called, *(log_output(evidence, side, permuted) for side in sides)))
+    planted, populations = truth.var["planted"].to_numpy(dtype=str), truth.obs["population"].to_numpy(dtype=str)
+    after, before = _normalised(evidence.output.X), _normalised(evidence.problem.X)
+    logged = np.log1p(after), np.log1p(before)
+
+    def extra_pairs(ranks: bool) -> float:
+        now, then = (correlated_pairs(side[:, planted == "null"], ranks=ranks) for side in logged)
+        return now - then
+
+    for name, test in (("rank", rank_p_values), ("welch", welch_p_values)):
+        now, then = (_null_calls(test, side, planted, populations, truth.uns["pairs"]) for side in logged)
+        yield Score(f"null_genes_{name}", **attempt(_worst, now - then))
+        if name == "rank":
+            yield Score("false_signal", **attempt(_worst, now))
+    yield Score("false_pairs_pearson", **attempt(extra_pairs, False))
+    yield Score("false_pairs_spearman", **attempt(extra_pairs, True))
+    yield Score("marker_leak", **attempt(marker_leak, after[:, planted == ""], before[:, planted == ""], populations))
+    for column, metric in (("state", "effect_kept"), ("condition", "condition_effect_kept")):
+        genes, treated = planted == column, (truth.obs[column] == "treated").to_numpy()
+        yield Score(metric, **attempt(effect_kept, after[:, genes], before[:, genes], treated))
+
+
+def _normalised(counts: Matrix) -> np.ndarray:
+    """As scanpy's `normalize_total` leaves it: by the output's own totals, which the analyst cannot tell from true."""
+    return dense(counts) / size_factors(counts, TOTAL)[:, None]
+
+
+def _null_calls(
+    test: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    logged: np.ndarray,
+    planted: np.ndarray,
+    populations: np.ndarray,
+    pairs: np.ndarray,
+) -> np.ndarray:
+    """The share of null genes called when all genes are tested: for each pair of populations, and for each kind.
+
+    The kinds are genes that are null everywhere, and those that are null in the pair and differ elsewhere.
+    """
+    from cellgauge.metrics.differential import called
+
+    calls = np.stack([called(test(*(logged[populations == name] for name in pair))) for pair in pairs])
+    elsewhere = np.stack([planted == f"pair {number}" for number in range(len(pairs))])
+    everywhere = np.broadcast_to(planted == "null", calls.shape)
+    by_pair = [of_pair[null] for of_pair, null in zip(calls, elsewhere | everywhere, strict=True)]
+    return np.array(
+        [part.mean() for part in (*by_pair, calls[elsewhere], calls[everywhere]) if len(part) >= FEWEST_GENES]
+    )
+
+
+def _worst(shares: np.ndarray) -> float:
+    if not len(shares):
+        raise SkipError(f"too few genes are detected to shuffle {FEWEST_GENES} of them")
+    return shares.max()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from cellgauge.errors import SkipError
-from cellgauge.matrices import Matrix
+from cellgauge.matrices import Matrix, to_log
 from cellgauge.metrics.labels import as_text
 from cellgauge.scoring.contract import Evidence, Score
 
@@ -19,6 +19,19 @@ def uncorrected(evidence: Evidence) -> np.ndarray:
     return np.asarray(evidence.problem.obsm["X_pca"])
 
 
+def comparable_embeddings(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
+    """The method's embedding, and as many components of all the uncorrected genes, in one unit."""
+    from cellgauge.metrics.distortion import in_common_unit
+
+    after, batches = embedding(evidence), types_and_batches(evidence)[1]
+    before = np.asarray(evidence.truth.obsm["X_all_genes"])[:, : after.shape[1]]
+    return in_common_unit(after, batches), in_common_unit(before, batches)
+
+
+def measured_expression(evidence: Evidence) -> Matrix:
+    return to_log(evidence.problem.X, evidence.problem.obs["size_factor"].to_numpy())
+
+
 def expression(evidence: Evidence) -> Matrix:
     if evidence.output.X is None:
         raise SkipError("the method gives an embedding, and no expression")
@@ -27,6 +40,11 @@ def expression(evidence: Evidence) -> Matrix:
 
 def types_and_batches(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
     return as_text(evidence.truth.obs["celltype"]), as_text(evidence.truth.obs["batch"])
+
+
+def conditions(evidence: Evidence) -> np.ndarray:
+    cells = evidence.truth.obs
+    return as_text(cells["condition"]) if "condition" in cells else np.full(len(cells), "")
 
 
 def under_true_labels(evidence: Evidence, measure: Callable[[np.ndarray], Iterable[Score]]) -> Iterator[Score]:

@@ -37,8 +37,8 @@ class Verdict:
         return self.trust <= LEAST_TRUST
 
 
-def judge_labels(points: np.ndarray, given: np.ndarray, rng: np.random.Generator, *, revise: bool = True) -> Verdict:
-    """Label the unlabelled cells and, with `revise`, overrule the labels that are probably wrong.
+def judge_labels(points: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> Verdict:
+    """Label the unlabelled cells, and overrule the labels that are probably wrong.
 
     Labels that say nothing about the cells, being of one type or no better than chance, all become `UNLABELLED`.
     """
@@ -48,7 +48,7 @@ def judge_labels(points: np.ndarray, given: np.ndarray, rng: np.random.Generator
     if np.count_nonzero(sizes) < 2:
         return Verdict(np.full_like(given, UNLABELLED), trust)
     shares = sizes / sizes.sum()
-    checked = known & (sizes[given] >= FEWEST_TO_CHECK) & revise
+    checked = known & (sizes[given] >= FEWEST_TO_CHECK)
     # Ordered by type, so that folds taken in turn share out even the rarest.
     members = [cells for cells in group_members(given) if known[cells[0]]]
     sample = np.concatenate([rng.permutation(cells)[:MOST_TEACHERS_A_TYPE] for cells in members])

@@ -1,0 +1,79 @@
+"""Which cells of different batches are alike: soft clusters, found in turn with the offsets that they imply.
+
+Nothing rewards a cluster for holding several batches, so samples of different make-up are not forced together.
+Expression must be centred.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from cellgauge.methods.contract import UNLABELLED
+from cellgauge.methods.integration.imaae_robust.offsets import Design, of_cells
+
+CELLS_A_CLUSTER, CELLS_A_CLUSTER_AND_BATCH = 30, 5
+FEWEST_CLUSTERS, MOST_CLUSTERS = 20, 100
+SHARPNESS = 20.0  # A cosine lower by 0.035 halves a membership.
+ITERATIONS = 14
+LEAST_LABEL_SHARE = 0.01
+DEVIATION_FLOOR = 0.01
+
+
+@dataclass(frozen=True)
+class Match:
+    """`axes` (genes × components) project the cells, and the `design` estimates offsets for their `memberships`."""
+
+    axes: np.ndarray
+    design: Design
+    memberships: np.ndarray
+    corrected: np.ndarray
+
+
+def match_cells(expression: np.ndarray, batches: np.ndarray, components: int, seed: int) -> Match:
+    """Without labels, and twice, since the first components are partly spent on the batch effect."""
+    # Between plain and scaled genes: faint markers count for more, and rare genes' noise does not take over.
+    weights = (expression.std(axis=0) + DEVIATION_FLOOR) ** -0.5
+
+    def from_start(start: np.ndarray) -> Match:
+        start = start - start.mean(axis=0)
+        axes = (randomized_svd(start * weights, components, n_iter=4, random_state=0)[2] * weights).T
+        return _iterate(expression, axes, start @ axes, batches, np.zeros((len(batches), 0), np.float32), seed)
+
+    first = from_start(expression)
+    return from_start(expression - of_cells(first.design.table(expression), first.memberships, batches))
+
+
+def rematch(expression: np.ndarray, match: Match, batches: np.ndarray, labels: np.ndarray, seed: int) -> Match:
+    """With labels, which steer which cells are averaged together. A cell's offset depends on its position alone."""
+    one_hot = (labels[:, None] == np.unique(labels[labels != UNLABELLED])).astype(np.float32)
+    start = match.corrected - of_cells(Design(one_hot, batches).table(match.corrected), one_hot, batches)
+    return _iterate(expression, match.axes, start, batches, one_hot, seed)
+
+
+def _iterate(
+    expression: np.ndarray, axes: np.ndarray, start: np.ndarray, batches: np.ndarray, one_hot: np.ndarray, seed: int
+) -> Match:
+    measured, directions, known = expression @ axes, normalize(start), one_hot.any(axis=1)
+    clusters = KMeans(_cluster_count(batches), n_init=1, max_iter=10, random_state=seed)
+    first = clusters.fit_predict(np.hstack([directions, one_hot]))
+    memberships = (first[:, None] == np.unique(first)).astype(np.float32)
+    centres = normalize(memberships.T @ directions)
+    # The centres take one step for each correction. With more, each batch's cells settle in clusters of their own.
+    for _ in range(ITERATIONS):
+        odds = np.exp(directions @ (SHARPNESS * centres.T))
+        by_position = normalize(odds, "l1")
+        if known.any():
+            odds[known] *= one_hot[known] @ normalize(memberships.T @ one_hot, "l1").T + LEAST_LABEL_SHARE
+        memberships = normalize(odds, "l1", copy=False)
+        centres, design = normalize(memberships.T @ directions), Design(memberships, batches)
+        table = design.table(measured)
+        directions = normalize(measured - of_cells(table, memberships, batches))
+    return Match(axes, design, by_position, measured - of_cells(table, by_position, batches))
+
+
+def _cluster_count(batches: np.ndarray) -> int:
+    filled = max(FEWEST_CLUSTERS, len(batches) // (CELLS_A_CLUSTER_AND_BATCH * (batches.max() + 1)))
+    return max(1, min(MOST_CLUSTERS, filled, len(batches) // CELLS_A_CLUSTER))

@@ -1,0 +1,1 @@
+"""The model of `scmultigan-calibrated`, which needs no network."""

@@ -1,0 +1,93 @@
+"""Keeping the differences between batches and conditions, which levels shared by all of them would smooth away."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import chdtri, xlogy
+
+from cellgauge.matrices import dense, row_blocks
+from cellgauge.models.calibrated.clusters import assign, fit_centres
+from cellgauge.models.calibrated.levels import Levels
+
+MOST_POPULATIONS, CELLS_A_POPULATION = 8, 150
+SIGNIFICANCE = 0.01
+PSEUDOCOUNT = 1.0
+TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Factors:
+    """Each cell's row of `table`, which has its group's means as multiples of the shared levels."""
+
+    table: np.ndarray
+    rows: np.ndarray
+
+
+def fit_factors(
+    counts: sparse.csr_matrix,
+    depths: np.ndarray,
+    points: np.ndarray,
+    clusters: np.ndarray,
+    levels: Levels,
+    groupings: Sequence[np.ndarray],
+) -> Factors:
+    """Where the counts show that a gene differs between groups, overall or in one population, each gets its own mean.
+
+    Each of the `groupings` has a code a cell. A gene with no such evidence keeps its shared level: the groups'
+    sampling noise would look significant beside the smaller spread of imputed values.
+    """
+    samples = _combined(*groupings)
+    populations = _populations(points, samples)
+    rows = _combined(populations, samples)
+    firsts = np.unique(rows, return_index=True)[1]
+    members = _indicator(rows)
+    in_cluster = _indicator(clusters, len(levels.means)).T
+    exposure, squares = (dense(members.multiply(depths**power).tocsr() @ in_cluster) for power in (1, 2))
+    observed = members @ counts
+    margins = [*groupings, samples] if samples.max() > max(codes.max() for codes in groupings) else groupings
+    scopes = np.zeros(len(firsts), dtype=np.int64), populations[firsts]
+
+    table = np.ones(observed.shape, dtype=np.float32)
+    for genes in row_blocks(counts.shape[1], 8 * len(firsts)):
+        seen, expected = dense(observed[:, genes]), exposure @ levels.means[:, genes]
+        excess = squares @ (levels.dispersions[:, genes] * levels.means[:, genes] ** 2)
+        for codes in margins:
+            for scope in scopes:
+                factors = table[:, genes]
+                factors *= _ratios(seen, expected * factors, excess * factors**2, scope, codes[firsts])
+    return Factors(table, rows)
+
+
+def _ratios(
+    observed: np.ndarray, expected: np.ndarray, excess: np.ndarray, scopes: np.ndarray, groups: np.ndarray
+) -> np.ndarray:
+    """For each row and gene, its group's ratio of observed to expected over its scope's, or 1 if they do not differ."""
+    parts = _combined(scopes, groups)
+    scope_of_part = scopes[np.unique(parts, return_index=True)[1]]
+    by_part, by_scope = _indicator(parts), _indicator(scope_of_part)
+    observed, expected, excess = (by_part @ table for table in (observed, expected, excess))
+    common = ((by_scope @ observed) / (by_scope @ expected).clip(TINY))[scope_of_part]
+    expected = (expected * common).clip(TINY)
+    deviances = 2 * (xlogy(observed, observed / expected) - observed + expected) / (1 + excess * common**2 / expected)
+    freedom = np.bincount(scope_of_part) - 1
+    differ = by_scope @ deviances > np.where(freedom, chdtri(freedom.clip(1), SIGNIFICANCE), np.inf)[:, None]
+    return np.where(differ[scope_of_part], (observed + PSEUDOCOUNT) / (expected + PSEUDOCOUNT), 1)[parts]
+
+
+def _populations(points: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """Broad clusters, found with each sample's mean taken out, so that they span the samples."""
+    members = _indicator(samples)
+    centred = dense(points - (members @ points / np.bincount(samples)[:, None])[samples])
+    count = int(np.clip(len(points) // CELLS_A_POPULATION, 1, MOST_POPULATIONS))
+    return assign(centred, fit_centres(centred, count, np.random.default_rng(0)))
+
+
+def _combined(*codes: np.ndarray) -> np.ndarray:
+    return np.unique(np.ravel_multi_index(codes, [one.max() + 1 for one in codes]), return_inverse=True)[1]
+
+
+def _indicator(codes: np.ndarray, count: int = 0) -> sparse.csr_matrix:
+    shape = count or codes.max() + 1, len(codes)
+    return sparse.csr_matrix((np.ones(len(codes), np.float32), (codes, np.arange(len(codes)))), shape)

@@ -1,0 +1,130 @@
+"""Guards: checks with a known right answer, each passed or failed. No score can make up for a failure."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from cellgauge.reporting.measures import applies, measure
+from cellgauge.reporting.scoreboard import Scoreboard
+from cellgauge.reporting.tables.writer import Table, write_table
+
+COLUMNS = [
+    "experiment",
+    "protocol",
+    "method",
+    "guard",
+    "problem",
+    "metric",
+    "value",
+    "least",
+    "most",
+    "outcome",
+    "note",
+]
+
+
+@dataclass(frozen=True)
+class Limit:
+    metric: str
+    least: float = -math.inf
+    most: float = math.inf
+
+
+@dataclass(frozen=True)
+class Guard:
+    """It is passed if every one of its limits that applies is met. `fault` says what a method that fails it does."""
+
+    fault: str
+    limits: Sequence[Limit]
+    needs_labels: bool = False
+
+
+# The limits for embeddings are wide, since sound methods weigh genes differently. Those for genes need no such room.
+GUARDS = {
+    "split sample": Guard(
+        "changes a sample that has no batch effect",
+        [
+            *(Limit("split_variance", 0.9, 1.1), Limit("split_correlation", 0.97)),
+            *(Limit("split_spread", 0.5), Limit("split_order", 0.1)),
+        ],
+    ),
+    "condition": Guard(
+        "changes the size of a condition's effect",
+        [Limit("condition_kept_in_genes", 0.9, 1.1), Limit("condition_kept", 0.5)],
+    ),
+    "cut": Guard("makes islands where labels cut a continuum", [Limit("cut_gain", most=0.1)], needs_labels=True),
+    "lone type": Guard("merges a type of one batch into others", [Limit("lone_type_purity", 0.75)]),
+    "null genes": Guard(
+        "makes genes differ between types that they do not differ between",
+        [Limit("null_genes_rank", most=0.05), Limit("null_genes_welch", most=0.05)],
+    ),
+    "gene pairs": Guard(
+        "correlates independent genes",
+        [Limit("false_pairs_pearson", most=0.01), Limit("false_pairs_spearman", most=0.01)],
+    ),
+    "marker leak": Guard("puts markers into types that lack them", [Limit("marker_leak", most=0.01)]),
+    "planted effect": Guard("erases a difference that cuts across the types", [Limit("effect_kept", 0.2)]),
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    """One limit on one `problem`. `outcome` is `passed`, `failed`, or `skipped` where the data cannot tell."""
+
+    guard: str
+    problem: str
+    metric: str
+    value: float
+    least: float
+    most: float
+    outcome: str
+    note: str
+
+
+def guard_problems(board: Scoreboard, experiment: str) -> list[str]:
+    """The experiments that were made to guard this one."""
+    return [name for name, entry in board.experiments.items() if entry.get("guards_for") == experiment]
+
+
+def checks(board: Scoreboard, experiment: str, method: str, protocol: str) -> Iterator[Check]:
+    """A method that gave no result on a guard's problem fails the guard, as it would otherwise gain by crashing."""
+    labelled = board.uses_labels(method) and protocol != "none"
+    for problem in [experiment, *problems] if (problems := guard_problems(board, experiment)) else ():
+        entry = board.experiments[problem]
+        broken = entry["status"] != "skipped" and board.broke(problem, method, protocol)
+        for name, guard in GUARDS.items():
+            for limit in guard.limits if labelled or not guard.needs_labels else ():
+                if applies(limit.metric, entry):
+                    found = board.of(problem, method, protocol, limit.metric)
+                    passed = not broken and limit.least <= found.mean <= limit.most
+                    outcome = "passed" if passed else "failed" if broken or found.values else "skipped"
+                    yield Check(name, problem, **asdict(limit), value=found.mean, outcome=outcome, note=found.gap)
+
+
+def failed_guards(board: Scoreboard, experiment: str, method: str, protocol: str) -> list[str]:
+    failures = (check.guard for check in checks(board, experiment, method, protocol) if check.outcome == "failed")
+    return list(dict.fromkeys(failures))
+
+
+def describe_limit(limit: Limit) -> str:
+    bounds = [f"{words} {x:g}" for words, x in (("at least", limit.least), ("at most", limit.most)) if math.isfinite(x)]
+    return f"{measure(limit.metric).label} {' and '.join(bounds)}"
+
+
+def guards_table(board: Scoreboard) -> pd.DataFrame:
+    rows = [
+        {"experiment": name, "protocol": protocol, "method": method, **asdict(check)}
+        for name, entry in board.experiments.items()
+        for protocol in entry["protocols"]
+        for method in entry["methods"]
+        if board.ran(name, method, protocol)
+        for check in checks(board, name, method, protocol)
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS).replace([math.inf, -math.inf], math.nan)
+
+
+def write_guards(board: Scoreboard, path: str) -> None:
+    write_table(Table("Guards", guards_table(board)), Path(path))
