@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def run(
-    problem: Problem, context: Context, *, clusters: int = 20, keep_groups: bool = True, max_cells: int = 10_000
+    problem: Problem, context: Context, *, clusters: int = 60, keep_groups: bool = True, max_cells: int = 10_000
 ) -> Output:
     from cellgauge.models.calibrated.model import fit
 

@@ -11,7 +11,7 @@ from scipy.ndimage import median_filter
 from cellgauge.matrices import cell_totals, dense, size_factors, small_blocks, to_log
 from cellgauge.models.scmultigan.clustering import leading_components
 
-GENES, TREND_WINDOW = 2000, 101
+GENES, TREND_WINDOW = 1000, 101
 DEVIATION_FLOOR = 0.01
 LEAST_SIGNAL_SHARE = 1e-4
 TREE_CELLS = 5000

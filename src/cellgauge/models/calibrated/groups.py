@@ -12,6 +12,7 @@ from cellgauge.models.calibrated.clusters import assign, fit_centres
 from cellgauge.models.calibrated.levels import Levels
 
 MOST_POPULATIONS, CELLS_A_POPULATION = 8, 150
+DOMINANT_SHARE = 0.9
 SIGNIFICANCE = 0.01
 PSEUDOCOUNT = 1.0
 TINY = 1e-12
@@ -56,23 +57,32 @@ def fit_factors(
         for codes in margins:
             for scope in scopes:
                 factors = table[:, genes]
-                factors *= _ratios(seen, expected * factors, excess * factors**2, scope, codes[firsts])
+                factors *= _ratios(
+                    seen, expected * factors, excess * factors**2, np.bincount(rows), scope, codes[firsts]
+                )
     return Factors(table, rows)
 
 
 def _ratios(
-    observed: np.ndarray, expected: np.ndarray, excess: np.ndarray, scopes: np.ndarray, groups: np.ndarray
+    observed: np.ndarray,
+    expected: np.ndarray,
+    excess: np.ndarray,
+    cells: np.ndarray,
+    scopes: np.ndarray,
+    groups: np.ndarray,
 ) -> np.ndarray:
     """For each row and gene, its group's ratio of observed to expected over its scope's, or 1 if they do not differ."""
     parts = _combined(scopes, groups)
     scope_of_part = scopes[np.unique(parts, return_index=True)[1]]
     by_part, by_scope = _indicator(parts), _indicator(scope_of_part)
-    observed, expected, excess = (by_part @ table for table in (observed, expected, excess))
-    common = ((by_scope @ observed) / (by_scope @ expected).clip(TINY))[scope_of_part]
-    expected = (expected * common).clip(TINY)
-    deviances = 2 * (xlogy(observed, observed / expected) - observed + expected) / (1 + excess * common**2 / expected)
-    freedom = np.bincount(scope_of_part) - 1
-    differ = by_scope @ deviances > np.where(freedom, chdtri(freedom.clip(1), SIGNIFICANCE), np.inf)[:, None]
+    observed, expected, excess, cells = (by_part @ table for table in (observed, expected, excess, cells))
+    common = (by_scope @ observed) / (by_scope @ expected).clip(TINY)
+    # A strong response puts a type's groups in different populations. Each is then compared with the level itself.
+    alone = by_scope.multiply(cells).max(axis=1).toarray().ravel() > DOMINANT_SHARE * (by_scope @ cells)
+    common[alone] = 1
+    expected, excess = (expected * common[scope_of_part]).clip(TINY), excess * common[scope_of_part] ** 2
+    deviances = 2 * (xlogy(observed, observed / expected) - observed + expected) / (1 + excess / expected)
+    differ = by_scope @ deviances > chdtri(np.bincount(scope_of_part) - 1 + alone, SIGNIFICANCE)[:, None]
     return np.where(differ[scope_of_part], (observed + PSEUDOCOUNT) / (expected + PSEUDOCOUNT), 1)[parts]
 
 

@@ -18,7 +18,7 @@ from cellgauge.models.calibrated.sums import DISPERSION_RANGE, PSEUDOCOUNT, Sums
 GROUP_PRIOR_WEIGHT = 10.0
 OWN_COUNT_EMPHASIS = 3.0  # Over a Gamma prior's weight, since a shared level also covers differences between clusters.
 POPULATIONS, SMALLEST_POPULATION = 8, 40
-ALIKE_EVIDENCE = 2.0
+ALIKE_EVIDENCE = 1.5
 
 
 @dataclass(frozen=True)
