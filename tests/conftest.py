@@ -25,6 +25,17 @@ def mirror():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session")
+def pancreas():
+    """Real cells: the embedded four donors. Tests must not change them."""
+    from anndata import read_h5ad
+
+    from cellgauge.datasets.catalog import EMBEDDED
+    from cellgauge.datasets.user.checking import checked_dataset
+
+    return checked_dataset(read_h5ad(EMBEDDED / "baron_human.h5ad"), label_key="celltype")
+
+
 @pytest.fixture
 def context(tmp_path):
     return Context(seed=0, folder=tmp_path)

@@ -50,17 +50,18 @@ def test_a_cells_result_does_not_depend_on_the_others(cells, kind, count):
         {"batch_key": "donor", "label_key": "kind", "method": "imaae", "genes": 12},
         {"method": "scmultigan", "settings": {"epochs": 2}},
         {"method": "scmultigan", "settings": {"epochs": 2}, "label_key": "kind"},
-        {"settings": {"steps": 5, "network_weight": 0.2}},
-        {"settings": {"zeros": "dropouts"}},
+        {},
+        {"batch_key": "donor", "condition_key": "dose"},
     ],
 )
 def test_applying_to_the_training_cells_gives_the_training_output(cells, tmp_path, monkeypatch, asked):
     monkeypatch.setitem(schedules.SCHEDULES, "short", lambda _: schedules.Schedule(steps=3, cells_a_step=16, rate=1e-3))
     cells.obs.loc[cells.obs_names[::9], "kind"] = None
+    cells.obs["dose"] = np.arange(cells.n_obs) % 2
     counts = cells.X.toarray()
     counts[2:, 0] = 0  # Too rare to count towards a cell's total in integration.
     cells.X = counts
-    train = cellgauge.integrate if "batch_key" in asked else cellgauge.impute
+    train = cellgauge.integrate if "genes" in asked else cellgauge.impute
     trained = train(cells, **asked, seed=3, save_model=tmp_path / "model")
     applied = cellgauge.apply(tmp_path / "model", cells)
     np.testing.assert_array_equal(applied.X, trained.X)
@@ -120,7 +121,7 @@ def test_imaae_robust_is_refused_before_training(cells, tmp_path, monkeypatch):
         (lambda data: data[:-10], "damaged"),
         (lambda data: data[:-1] + bytes([data[-1] ^ 1]), "checksum"),
         (lambda data: data.replace(b"gene11", b"gene99"), "checksum"),
-        (lambda data: data.replace(b'"version":"1"', b'"version":"2"'), "format version 2.*upgrade"),
+        (lambda data: data.replace(b'"version":"1"', b'"version":"3"'), "format version 3.*upgrade"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(cells, tmp_path, damage, message):

@@ -62,7 +62,7 @@ def test_harmony_refuses_too_few_cells_for_a_cluster(cells):
 
 
 def test_without_labels_the_default_corrects_expression_and_adds_no_column(cells, caplog):
-    result = cellgauge.integrate(cells, "donor", settings={"network": False, "cluster_spread": 1})
+    result = cellgauge.integrate(cells, "donor", settings={"components": 5})
     assert_keeps(result, cells)
     assert [result.uns["cellgauge"][key] for key in ("method", "X")] == ["imaae-robust", "corrected log expression"]
     assert "shrinks" not in caplog.text
@@ -70,13 +70,13 @@ def test_without_labels_the_default_corrects_expression_and_adds_no_column(cells
 
 def test_imputation_keeps_every_gene_and_logs_its_training(cells, caplog):
     with caplog.at_level(logging.INFO):
-        result = cellgauge.impute(cells, "kind", settings={"steps": 4}, types=3, device="cpu")
+        result = cellgauge.impute(cells, "kind", settings={"clusters": 4}, types=3, device="cpu")
     assert_keeps(result, cells)
     assert result.shape == cells.shape
     assert np.count_nonzero(result.X) > cells.X.nnz
     account = result.uns["cellgauge"]
-    assert (account["method"], account["types"], account["settings"]) == ("scmultigan-calibrated", 3, '{"steps": 4}')
-    assert "Trained 4 of 4 steps" in caplog.text
+    assert (account["method"], account["types"], account["settings"]) == ("scmultigan-calibrated", 3, '{"clusters": 4}')
+    assert "Running scmultigan-calibrated" in caplog.text
     assert "makes no use of the labels" in caplog.text
 
 
@@ -129,7 +129,7 @@ def test_a_variant_takes_further_settings():
         ({"method": "magic"}, "no integration method 'magic'; choose from .*harmony"),
         ({"method": "imaae"}, "needs cell types"),
         ({"settings": {"thta": 1}}, "no setting 'thta'"),
-        ({"settings": {"spread": "high"}}, "must be a number"),
+        ({"settings": {"components": "many"}}, "must be a whole number"),
         ({"batch_key": "age"}, "two batches"),
         ({"batch_key": "dnor"}, "dnor"),
         ({"seed": -1}, "seed must be"),

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,7 +20,8 @@ def planned(batches, types=None, **columns):
 def test_labels_are_hidden_from_integration_and_withheld_from_imputation():
     made = planned(list("xy") * 2000, list("aabb") * 1000)
     asked = {name: (entry["protocols"], entry["cells"]) for name, entry in made.experiments.items()}
-    assert asked == {"integration": (["hidden"], 3000), "molecules": (["none"], 1000), "false_signal": (["none"], 1000)}
+    assert asked == {"integration": (["hidden"], 3000), "molecules": (["none"], 2000)}
+    assert all(entry["guards"] for entry in made.experiments.values())
     assert not made.remarks
 
 
@@ -38,26 +41,32 @@ def test_a_file_named_like_a_shipped_method_does_not_replace_it(tmp_path):
     assert made.config({})["variants"] == {"own-magic": {"file": str(path)}}
 
 
-def test_the_best_is_no_control_and_its_faults_are_told(tmp_path):
-    rows = [
-        ("m", "likelihood_gain", 1, "raw", True, 0.3),
-        ("m", "likelihood_gain", 2, "magic", False, 0.2),
-        ("m", "likelihood_gain", None, "enhance", False, None),
-        ("f", "false_signal", 1, "magic", False, 0.6),
-    ]
-    table = pd.DataFrame(rows, columns=["experiment", "measure", "rank", "method", "control", "score"])
-    table.assign(view="fair", sd=None, tied_with="").to_csv(tmp_path / "rankings.tsv", sep="\t", index=False)
-    (tmp_path / "provenance.json").write_text('{"experiments": {"m": {"recipe": {}, "shape": [9, 9], "seeds": [0]}}}')
-    verdict = Verdict(tmp_path, "imputation", "m")
+def ranked(folder, *rows):
+    table = pd.DataFrame(rows, columns=["rank", "method", "control", "score", "failed_guards"])
+    table = table.assign(experiment="m", measure="likelihood_gain", sd=None, tied_with="")
+    table.to_csv(folder / "rankings.tsv", sep="\t", index=False)
+    (folder / "provenance.json").write_text('{"experiments": {"m": {"recipe": {}, "shape": [9, 9], "seeds": [0]}}}')
+    return Verdict(folder, "imputation", "m", "likelihood_gain")
+
+
+def test_the_best_is_no_control(tmp_path):
+    verdict = ranked(
+        tmp_path, (1, "raw", True, 0.3, ""), (2, "magic", False, 0.2, ""), (None, "enhance", False, None, "")
+    )
     assert verdict.best == "magic"
-    assert [line.split(";")[0] for line in verdict.lines() if "Caution" in line] == [
-        "Caution: no method beat the control raw.",
-        "Caution: magic makes up differences between cell types",
-    ]
+    assert "Caution: no method beat the control raw." in verdict.lines()
+
+
+def test_a_method_that_fails_a_guard_is_shown_with_it_and_never_applied(tmp_path):
+    verdict = ranked(tmp_path, (1, "raw", True, 0.1, ""), (2, "magic", False, 0.9, "null genes, gene pairs"))
+    assert verdict.best is None
+    text = "\n".join(verdict.lines())
+    assert "gene pairs: the method correlates independent genes" in text
+    assert "No method passes every guard, so none is applied" in text
 
 
 @pytest.mark.parametrize(
-    "options", ["--batch-key dnor", "--condition-key dose", "--method nothing", "--label-key knd", "-o no/such"]
+    "options", ["--batch-key dnor", "--condition-key dse", "--method nothing", "--label-key knd", "-o no/such"]
 )
 def test_bad_input_stops_before_anything_is_written(command, folder, options):
     done = command(f"benchmark cells.h5ad -o ranked {options}")
@@ -70,18 +79,35 @@ def test_a_users_own_config_is_not_replaced(command, folder):
     assert "not written by this command" in command("benchmark cells.h5ad -o . --force").output
 
 
-def test_without_labels_it_ranks_what_it_can_and_applies_the_best_to_every_cell(command, folder, monkeypatch):
-    monkeypatch.setitem(study.BENCHMARK_METHODS, "integration", ["uncorrected", "harmony", "imaae"])
-    monkeypatch.setitem(study.BENCHMARK_METHODS, "imputation", ["enhance"])
-    done = command("benchmark cells.h5ad -o ranked --batch-key donor --condition-key dose --cells 100 --seeds 1")
+def test_on_real_cells_the_winners_pass_the_guards_and_are_applied_to_every_cell(
+    command, folder, pancreas, monkeypatch
+):
+    monkeypatch.setitem(study.BENCHMARK_METHODS, "integration", ["imaae-robust", "shrunk-to-labels"])
+    monkeypatch.setitem(study.BENCHMARK_METHODS, "imputation", ["scmultigan-calibrated", "enhance"])
+    given = pancreas[::2, pancreas.X.getnnz(axis=0) > 100].copy()
+    given.write_h5ad("real.h5ad")
+    done = command("benchmark real.h5ad -o ranked --batch-key batch --label-key celltype --cells 900 --seeds 1")
     assert done.exit_code == 0, done.output
-    assert "a sample of 100 cells" in done.stdout
-    assert "Skipped: imaae (the method needs labels)" in done.stdout
+    assert "a sample of 900 cells" in done.stdout
+    assert re.search(r"2 +shrunk-to-labels .*split sample", done.stdout)
+    assert re.search(r"2 +enhance .*null genes", done.stdout)
     report, *outputs = (line.split()[-1] for line in done.stdout.splitlines()[-3:])
-    assert "harmony" in (folder / report).read_text()
-    given = read_h5ad("cells.h5ad")
-    for path, method in zip(outputs, ("harmony", "enhance"), strict=True):
+    assert "fails: null genes" in (folder / report).read_text()
+    for path, method in zip(outputs, ("imaae-robust", "scmultigan-calibrated"), strict=True):
         output = read_h5ad(path)
         assert output.uns["cellgauge"]["method"] == method
         assert output.obs_names.equals(given.obs_names)
         np.testing.assert_array_equal(output.raw.X.toarray(), given.X.toarray())
+
+
+def test_without_labels_it_ranks_what_it_can_and_applies_no_method_that_fails(command, folder, monkeypatch):
+    monkeypatch.setitem(study.BENCHMARK_METHODS, "integration", ["combat", "imaae"])
+    monkeypatch.setitem(study.BENCHMARK_METHODS, "imputation", ["gene-mean"])
+    (folder / "ranked").mkdir()
+    (folder / "ranked" / "imputed.h5ad").write_text("an earlier winner's")
+    done = command("benchmark cells.h5ad -o ranked --batch-key donor --condition-key dose --seeds 1 --force")
+    assert done.exit_code == 0, done.output
+    assert "label-free total" in done.stdout
+    assert "Skipped: imaae (the method needs labels)" in done.stdout
+    assert "No method passes every guard" in done.stdout
+    assert not (folder / "ranked" / "imputed.h5ad").exists()

@@ -45,20 +45,20 @@ def test_the_command_writes_what_the_function_returns(command, folder):
 
 
 def test_a_saved_model_is_applied_and_replaced_only_by_force(command, folder):
-    assert command("impute cells.h5ad -o out.h5ad --set steps=5 --save-model model").exit_code == 0
+    assert command("impute cells.h5ad -o out.h5ad --set clusters=2 --save-model model").exit_code == 0
     assert command("apply model cells.h5ad -o again.h5ad").exit_code == 0
     np.testing.assert_array_equal(read_h5ad("again.h5ad").X, read_h5ad("out.h5ad").X)
     assert "--force" in command("impute cells.h5ad -o other.h5ad --save-model model").output
     assert names(folder) == ["again.h5ad", "cells.h5ad", "model", "out.h5ad"]
 
 
-def test_the_default_integration_says_that_it_shrinks_and_marks_a_wrong_label(command):
+def test_the_default_integration_says_what_it_did_with_a_wrong_label(command):
     given = read_h5ad("cells.h5ad")
     right = given.obs["kind"].iloc[9]
     given.obs.loc[given.obs_names[9], "kind"] = "a" if right != "a" else "b"
     given.write_h5ad("cells.h5ad")
     done = command("integrate cells.h5ad -o out.h5ad --batch-key donor --label-key kind --set network=false")
-    assert "shrinks the variation within cell types. --set spread=1 keeps it" in done.output
+    assert "Set aside the labels of 1 cells" in done.output
     cells = read_h5ad("out.h5ad").obs
     assert list(np.flatnonzero(cells["cellgauge_label_distrusted"])) == [9]
     assert cells["cellgauge_label_suggested"].iloc[9] == right
@@ -91,7 +91,7 @@ def test_the_input_is_never_replaced(command, folder, output):
         ("impute absent.h5ad -o out.h5ad --method raw", "absent.h5ad"),
         ("impute cells.h5ad -o out.h5ad --method full", "true counts"),
         ("impute cells.h5ad -o out.h5ad --set epochs", "KEY=VALUE"),
-        ("impute cells.h5ad -o out.h5ad --set steps=0", "at least 1"),
+        ("impute cells.h5ad -o out.h5ad --set clusters=0", "at least 1"),
         ("integrate cells.h5ad -o out.h5ad --batch-key dnor", "dnor"),
         ("integrate cells.h5ad -o out.h5ad --batch-key donor --save-model model", "--method imaae"),
         ("impute cells.h5ad -o out.h5ad --method magic --save-model model", "--method scmultigan"),

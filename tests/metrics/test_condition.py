@@ -21,13 +21,15 @@ def test_designs():
 
 
 @pytest.mark.parametrize("shift", [4, 2, 0])
-def test_the_score_is_the_ratio_of_the_planted_shares(shift):
-    def share(distance):
-        return (distance / 2) ** 2 / ((distance / 2) ** 2 + 10)
-
+def test_the_score_is_the_ratio_of_the_distances(shift):
     before = cells(CROSSED, 4) + 10 * BATCH_EFFECT
-    kept = condition_kept(7 * cells(CROSSED, shift), before, TYPES, BATCHES, CROSSED)
-    assert kept == pytest.approx(share(shift) / share(4), abs=0.03)
+    assert condition_kept(cells(CROSSED, shift), before, TYPES, BATCHES, CROSSED) == pytest.approx(shift / 4, abs=0.04)
+
+
+def test_shrinking_a_type_shrinks_its_condition():
+    before, centres = cells(CROSSED, 4), 9 * np.eye(10)[TYPES]
+    shrunk = centres + 0.15 * (before - centres)
+    assert condition_kept(shrunk, before, TYPES, BATCHES, CROSSED) == pytest.approx(0.15)
 
 
 def test_centring_each_batch_erases_a_nested_condition_and_removing_its_effect_does_not():
@@ -38,7 +40,7 @@ def test_centring_each_batch_erases_a_nested_condition_and_removing_its_effect_d
 
 
 def test_collapsed_types_keep_nothing():
-    assert condition_kept(np.eye(3)[TYPES] / 3, cells(CROSSED, 4), TYPES, BATCHES, CROSSED) == 0
+    assert condition_kept(np.eye(3)[TYPES] / 3, cells(CROSSED, 4), TYPES, BATCHES, CROSSED) < 1e-6
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from anndata import AnnData
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from scipy.stats import mannwhitneyu
 
 from cellgauge.errors import InputError
 from cellgauge.matrices import to_log
@@ -68,19 +67,6 @@ def test_held_out_molecules_and_kept_ones_add_up(dataset):
     problem, truth = prepare(dataset, Recipe(task="imputation", hold_out_molecules=0.1))
     assert (problem.X + truth.layers["held_out"] != dataset.X).nnz == 0
     assert truth.layers["held_out"].sum() / dataset.X.sum() == pytest.approx(0.1, abs=0.005)
-
-
-def test_permuted_genes_do_not_differ_and_the_rest_are_untouched(dataset):
-    problem, truth = prepare(dataset, Recipe(task="imputation", permute_genes=True))
-    permuted, counts = truth.var["permuted"].to_numpy(), problem.X.toarray()
-    in_pair = truth.obs["celltype"].isin(truth.uns["pair"]).to_numpy()
-    unchanged = counts == dataset.X.toarray()
-    assert unchanged[~in_pair].all()
-    assert unchanged[:, ~permuted].all()
-    assert not unchanged[in_pair][:, permuted].all()
-    values = (counts / problem.obs[["size_factor"]].to_numpy())[:, permuted]
-    groups = [values[truth.obs["celltype"] == name] for name in truth.uns["pair"]]
-    assert mannwhitneyu(*groups).pvalue.min() > 0.05 / permuted.sum()
 
 
 def test_scenarios_take_types_out_of_batches(dataset):

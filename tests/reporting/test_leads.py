@@ -13,42 +13,42 @@ def drawn(*key):
 
 @pytest.fixture(scope="module")
 def leads(make_results):
-    run = ["fair_pbmc", "fair_pancreas", "fair_donors", "null_pbmc", "null_brain"]
-    results = make_results("fair", value=drawn, run=run, failing=("scanorama",))
-    return leads_table(Scoreboard(results)).set_index(["measure", "protocol", "experiment", "rival"]).sort_index()
+    run = ["fair_pbmc", "fair_lung", "fair_donors", "umi_pbmc"]
+    results = make_results("fair", value=drawn, run=run, failing=("combat",))
+    table = leads_table(Scoreboard(results)).query("method != 'calibrated-without-keys'")
+    return table.set_index(["measure", "protocol", "experiment", "rival"]).sort_index()
 
 
-@pytest.mark.parametrize(
-    ("pool", "members"), [(POOLED, ["pbmc", "pancreas", "donors"]), (UNTOUCHED, ["pbmc", "pancreas"])]
-)
+@pytest.mark.parametrize(("pool", "members"), [(POOLED, ["pbmc", "lung", "donors"]), (UNTOUCHED, ["pbmc", "lung"])])
 def test_a_pooled_lead_is_a_paired_t_interval_over_the_datasets(leads, pool, members):
     ours, theirs = (
         np.array(
-            [[drawn(f"fair_{name}", method, "hidden", "ari_type", "", seed) for seed in range(5)] for name in members]
+            [
+                [drawn(f"fair_{name}", method, "hidden", "transfer_f1", "", seed) for seed in range(3)]
+                for name in members
+            ]
         ).mean(axis=1)
-        for method in ("imaae-robust", "scanvi")
+        for method in ("imaae-robust", "harmony")
     )
-    row = leads.loc["ari_type", "hidden", pool, "scanvi"]
+    row = leads.loc["transfer_f1", "hidden", pool, "harmony"]
     interval = row["difference"] - row["margin"], row["difference"] + row["margin"]
     assert interval == pytest.approx(tuple(ttest_rel(ours, theirs).confidence_interval()))
     assert (row["pairs"], row["wins"]) == (len(ours), (ours > theirs).sum())
 
 
 def test_only_shared_seeds_are_paired_and_a_failed_rival_is_absent(leads):
-    assert list(leads.loc["ari_type", "hidden", "fair_pbmc"].loc[["imaae", "scgen"], "pairs"]) == [1, 5]
-    assert "scanorama" not in leads.index.get_level_values("rival")
+    assert list(leads.loc["transfer_f1", "hidden", "fair_pbmc"].loc[["mnn", "harmony"], "pairs"]) == [1, 3]
+    assert "combat" not in leads.index.get_level_values("rival")
 
 
 def test_a_pool_is_withheld_if_one_of_its_scores_is_missing(make_results):
     def value(*key):
-        return np.nan if key[:2] == ("fair_pbmc", "scgen") else drawn(*key)
+        return np.nan if key[:2] == ("fair_pbmc", "harmony") else drawn(*key)
 
-    table = leads_table(
-        Scoreboard(make_results("fair", value=value, run=["fair_pbmc", "fair_pancreas", "fair_donors"]))
-    )
-    assert set(table["experiment"][table["rival"] == "scgen"]) == {"fair_pancreas", "fair_donors"}
+    table = leads_table(Scoreboard(make_results("fair", value=value, run=["fair_pbmc", "fair_lung", "fair_donors"])))
+    assert set(table["experiment"][table["rival"] == "harmony"]) == {"fair_lung", "fair_donors"}
 
 
 def test_less_false_signal_is_a_win(leads):
-    rows = leads.loc["false_signal", "none", "null_pbmc"]
+    rows = leads.loc["false_signal", "none", "umi_pbmc-nulls"]
     assert list(rows["wins"] == 1) == list(rows["difference"] < 0)

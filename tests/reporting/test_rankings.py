@@ -13,14 +13,14 @@ from cellgauge.reporting.scoreboard import Scoreboard
 
 METHODS = ["uncorrected", "harmony", "imaae", "label-mean"]
 KEY = ["experiment", "protocol", "measure", "method"]
-PARTS = [*MEASURES["mean_f1"].parts, *MEASURES["fair_total"].parts]
+PARTS = [*MEASURES["mean_f1"].parts, "integration_total"]
 
 
 @pytest.fixture(scope="module")
 def rank(make_results):
     def ranked(value, methods=METHODS, seeds=(0, 1, 2)):
         entry = {"task": "integration", "dataset": "pancreas_donors", "protocols": ["all", "hidden", "random"]}
-        experiments = dict.fromkeys("ab", entry | {"methods": methods})
+        experiments = dict.fromkeys("ab", entry | {"methods": methods, "scorers": {"paper": {}, "overall": {}}})
         results = make_results(value=value, run=["a", "b"], experiments=experiments, seeds=list(seeds))
         return rankings_table(Scoreboard(results)).set_index(KEY).sort_index()
 
@@ -53,19 +53,13 @@ def test_a_failed_metric_never_raises_a_score_or_a_rank(rank, seed, method, metr
     assert after.loc[~lost, ["score", "rank"]].equals(before.loc[~lost, ["score", "rank"]])
 
 
-@given(st.lists(st.floats(0.01, 1), min_size=3, max_size=3), st.floats(-1, 0))
-def test_a_collapse_onto_type_means_cannot_win_the_fair_total(honest, distances):
-    total = MEASURES["fair_total"].combine
-    assert total([1, 1, distances]) == 0 < total(honest)
-
-
 def test_totals_pools_and_ties(rank):
     def value(experiment, method, protocol, metric, group, seed):
         level = {"uncorrected": 0.2, "harmony": 0.6 + 0.05 * (seed - 1), "imaae": 0.61, "label-mean": 0.9}[method]
-        return 0.0 if (method, metric) == ("label-mean", "distance_correlation") else level - 0.1 * (experiment == "b")
+        return 0.0 if (method, metric) == ("label-mean", "integration_total") else level - 0.1 * (experiment == "b")
 
     table = rank(value)
-    papers, fair = table.loc["a", "all", "mean_f1"], table.loc["a", "hidden", "fair_total"]
+    papers, fair = table.loc["a", "all", "mean_f1"], table.loc["a", "hidden", "integration_total"]
     assert papers["rank"].to_dict() == {"label-mean": 1, "imaae": 2, "harmony": 3, "uncorrected": 4}
     assert fair["rank"].to_dict() == {"imaae": 1, "harmony": 2, "uncorrected": 3, "label-mean": 4}
     assert papers["tied_with"].to_dict() == {
@@ -92,11 +86,15 @@ def test_telling_apart_is_a_paired_t_test(seed, pairs, shift):
     assert told_apart(dict(enumerate(first)), dict(enumerate(second))) == expected
 
 
-def test_every_ranking_has_a_control_and_lower_false_signal_is_better(subsets_results):
+def test_every_ranking_has_a_control(subsets_results):
     table = rankings_table(Scoreboard(subsets_results))
     assert table.groupby(["kind", "experiment", "protocol"])["control"].any().all()
-    false_signal = table[(table["kind"] == "false_signal") & table["rank"].notna()]
-    assert false_signal.groupby(["experiment", "protocol"])["score"].is_monotonic_increasing.all()
+
+
+def test_lower_false_signal_is_better(make_results):
+    entry = {"task": "imputation", "dataset": "pancreas_donors", "scorers": {"false_signal": {}}}
+    table = rankings_table(Scoreboard(make_results(run=["nulls"], experiments={"nulls": entry}))).dropna(subset="rank")
+    assert table.groupby("protocol")["score"].is_monotonic_increasing.tolist() == [True, True]
 
 
 def test_a_sweep_counts_once_in_a_pool(make_results):
@@ -106,6 +104,8 @@ def test_a_sweep_counts_once_in_a_pool(make_results):
 
 
 def test_an_ablation_of_our_variant_stays_out_of_the_pool(make_results):
-    board = Scoreboard(make_results("fair", run=["umi_pbmc", "umi_donors", "calibrated_parts_donors"]))
+    parts = {"dataset": "visium", "methods": ["scmultigan-calibrated"], "protocols": ["none"]}
+    experiments = {"parts": parts | {"task": "imputation", "scorers": {"molecules": {}}}}
+    board = Scoreboard(make_results("fair", run=["umi_pbmc", "umi_donors", "parts"], experiments=experiments))
     pools = [one.members for one in rankings(board) if (one.kind, one.experiment) == ("molecules", POOLED)]
     assert pools == [["umi_pbmc", "umi_donors"]]

@@ -197,3 +197,11 @@ def test_a_few_lines_of_config_are_a_dataset(dataset_schema, tmp_path):
     assert list(data.obs) == ["batch", "celltype", "condition"]
     with pytest.raises(InputError, match=r"liver\.h5ad: There is no column"):
         load_dataset(entry | {"label_key": "kind"}, tmp_path)
+
+
+def test_placeholders_are_no_labels_and_types_that_resemble_them_are(caplog):
+    placeholders = ["Unknown", " unassigned cells", "UNLABELLED", "not_determined", "(none)", "Other", "?", "-", "n/a"]
+    types = ["NK", "Unknown progenitor", "Other T", "0", "-1", "naive"]
+    checked = checked_dataset(labelled(one=[*placeholders, *types]), label_key="type")
+    assert checked.obs["celltype"].dropna().tolist() == types
+    assert "'Unknown', " in caplog.text

@@ -1,124 +1,101 @@
-import inspect
-from dataclasses import asdict, replace
+"""On real cells, and through the same steps as an analyst would take."""
 
 import numpy as np
 import pytest
-from scipy import sparse
+import scanpy
+from anndata import AnnData
 
-from cellgauge.datasets.simulators.cidr import simulate_cidr
+import cellgauge
 from cellgauge.errors import InputError
-from cellgauge.matrices import size_factors, to_log
-from cellgauge.methods.imputation import diffusion, scmultigan
-from cellgauge.methods.imputation.scmultigan_calibrated import run
-from cellgauge.metrics.differential import share_called
+from cellgauge.matrices import dense
+from cellgauge.metrics.differential import welch_p_values
+from cellgauge.metrics.invention import effect_kept
 from cellgauge.metrics.molecules import likelihood_gain
-from cellgauge.models.scmultigan.calibration import Calibration
+from cellgauge.problems.prepare import Recipe, prepare
+from cellgauge.problems.withhold import thin
+from cellgauge.reporting.guards import GUARDS
+from cellgauge.scoring.contract import Evidence
+from cellgauge.scoring.imputation import false_signal
+
+SAMPLE = {"task": "imputation", "cells": 1000, "random_genes": 8000, "min_cells": 10}
+LIMITS = {limit.metric: limit for guard in GUARDS.values() for limit in guard.limits}
 
 
-def imputed(problem, context, method=run, **settings):
-    return np.vstack(list(method(problem, context, **settings).expression))
+@pytest.fixture(scope="module")
+def depths(pancreas):
+    shallow, every = pancreas.copy(), (np.ones(pancreas.n_obs, bool), np.arange(pancreas.n_vars))
+    shallow.X = thin(pancreas.X, *every, 0.25, np.random.default_rng(0))
+    return {"deep": pancreas, "shallow": shallow}
 
 
-def with_counts(problem, counts):
-    return replace(problem, matrix=sparse.csr_matrix(counts, dtype=np.float32), size_factors=size_factors(counts))
+@pytest.fixture(params=["deep", "shallow"])
+def cells(depths, request):
+    return depths[request.param]
 
 
-def test_unseen_molecules_are_predicted_nearly_as_well_as_by_the_true_rates(make_problem, context):
-    problem, _, rates = make_problem(depth=0.5, cells=300)
-    unseen = sparse.csr_matrix(np.random.default_rng(1).poisson(rates))
-    ours, best = (likelihood_gain(each, problem.matrix, unseen) for each in (imputed(problem, context), rates))
-    assert ours > 0.85 * best
+def guard_values(problem, truth, **asked):
+    evidence = Evidence(problem=problem, truth=truth, output=cellgauge.impute(problem, **asked), protocols=[], seed=0)
+    return {score.metric: score.value for score in false_signal.score(evidence)}
 
 
-def test_a_gene_that_a_type_lacks_stays_near_zero_there(make_problem, context):
-    problem, types, _ = make_problem()
-    counts = problem.matrix.toarray()
-    counts[types == 0, :10] = 0
-    assert imputed(with_counts(problem, counts), context)[types == 0, :10].mean() < 0.05
+def broken_limits(values):
+    limits = [LIMITS[metric] for metric in values.keys() & LIMITS]
+    return {limit.metric for limit in limits if not limit.least <= values[limit.metric] <= limit.most}
 
 
-def test_shared_levels_keep_equal_genes_from_being_called(make_problem, context):
-    problem, types, _ = make_problem(cells=300)
-    counts = problem.matrix.toarray()
-    null = np.random.default_rng(1).poisson(0.4 * problem.size_factors[:, None], (300, 200))
-    problem = with_counts(problem, np.hstack([counts, null]))
-
-    def called(**settings):
-        logged = to_log(imputed(problem, context, **settings), problem.size_factors)[:, -200:]
-        return share_called(logged[types == 0], logged[types == 1])
-
-    assert called() <= 0.01
-    assert called(shared_levels=False) > 0.1
-    assert called(method=diffusion.run) > 0.1
+def test_it_passes_the_guards_that_enhance_fails_and_keeps_a_named_condition(cells):
+    problem, truth = prepare(cells, Recipe(**SAMPLE, permute_genes=True))
+    plain, keyed = (
+        guard_values(problem, truth, **keys) for keys in ({}, {"batch_key": "batch", "condition_key": "condition"})
+    )
+    assert not broken_limits(plain) | broken_limits(keyed)
+    assert plain["condition_effect_kept"] < 0.9 < keyed["condition_effect_kept"] < 1.1
+    assert broken_limits(guard_values(problem, truth, method="enhance")) >= {"null_genes_rank", "false_pairs_pearson"}
 
 
-def test_dropouts_are_recognised_and_filled_as_scmultigan_fills_them(make_problem, context):
-    problem = with_counts(make_problem(labelled=0)[0], simulate_cidr(180, 600, seed=1).X)
-    output = run(problem, context)
-    assert output.notes["zeros"] == "dropouts"
-    assert np.array_equal(np.vstack(list(output.expression)), imputed(problem, context, scmultigan.run))
-    assert run(problem, context, zeros="counts", steps=1).notes["zeros"] == "counts"
+def test_it_predicts_held_out_molecules_better_than_the_counts_and_on_average_than_enhance(depths):
+    def gains(cells):
+        problem, truth = prepare(cells, Recipe(**SAMPLE, hold_out_molecules=0.1))
+        outputs = (cellgauge.impute(problem, method=name).X for name in ("scmultigan-calibrated", "raw", "enhance"))
+        return [likelihood_gain(dense(output), problem.X, truth.layers["held_out"]) for output in outputs]
+
+    ours, raw, enhance = np.transpose(list(map(gains, depths.values())))
+    assert (ours > 1.2 * raw).all()
+    assert ours.mean() > enhance.mean()
 
 
-def test_the_seed_decides_the_output_and_labels_do_not(make_problem, context):
-    problem, unlabelled = make_problem()[0], make_problem()[0]
-    unlabelled.labels[:] = -1
-    first = imputed(problem, context, steps=10)
-    assert np.array_equal(first, imputed(unlabelled, context, steps=10))
-    assert not np.array_equal(first, imputed(problem, replace(context, seed=1), steps=10))
+def test_scanpys_own_test_finds_no_difference_between_random_halves(cells):
+    problem, _ = prepare(cells, Recipe(**SAMPLE))
+    problem.obs["half"] = np.random.default_rng(0).choice(["a", "b"], problem.n_obs)
+    imputed = cellgauge.impute(problem, condition_key="half")
+    scanpy.pp.normalize_total(imputed)
+    scanpy.pp.log1p(imputed)
+    scanpy.tl.rank_genes_groups(imputed, "half", method="wilcoxon", use_raw=False)
+    assert (scanpy.get.rank_genes_groups_df(imputed, "a")["pvals_adj"] < 0.05).mean() < 0.005
 
 
-def test_cells_outside_the_training_set_do_not_shape_the_model(make_problem, context):
-    problem = replace(make_problem()[0], training=np.arange(180) < 90)
-    changed = with_counts(problem, sparse.vstack([problem.matrix[:90], 3 * make_problem(seed=1)[0].matrix[90:]]))
-    assert np.array_equal(imputed(problem, context, steps=10)[:90], imputed(changed, context, steps=10)[:90])
+@pytest.mark.parametrize("key", ["batch_key", "condition_key"])
+@pytest.mark.parametrize("share_left", [0.5, 0.02], ids=["slight", "strong enough to part the type"])
+def test_a_difference_that_the_counts_of_one_type_show_is_kept(pancreas, key, share_left):
+    problem, truth = prepare(pancreas, Recipe(**SAMPLE))
+    rng, beta = np.random.default_rng(0), (truth.obs["celltype"] == "beta").to_numpy()
+    problem.obs["group"] = treated = rng.random(problem.n_obs) < 0.5
+    genes = np.argsort(-problem.X[beta].getnnz(axis=0))[5:405]
+    problem.X = thin(
+        thin(problem.X, treated & beta, genes[::2], share_left, rng), treated & beta, genes[1::2], 0.5, rng
+    )
+    after, before = cellgauge.impute(problem, **{key: "group"}).X, dense(problem.X)
+    after, before, treated = after[beta][:, genes[1::2]], before[beta][:, genes[1::2]], treated[beta]
+    shown = welch_p_values(before[treated], before[~treated]) < 0.001
+    assert shown.sum() > 20
+    assert effect_kept(after[:, shown], before[:, shown], treated) > 0.9
 
 
-@pytest.mark.parametrize(
-    "setting",
-    [
-        {"shared_levels": False},
-        {"evidence": 0},
-        {"network_weight": 0},
-        {"least_clusters": 1},
-        {"own_counts": False},
-        {"dispersion": 0.3},
-        {"adversarial_steps": 3},
-        {"max_cells": 50},
-        {"clusters": 15},
-    ],
-    ids=str,
-)
-def test_each_setting_changes_the_output(make_problem, context, setting):
-    problem, _, _ = make_problem()
-    changed = imputed(problem, context, steps=10, **setting)
-    assert np.isfinite(changed).all()
-    assert not np.array_equal(changed, imputed(problem, context, steps=10))
+def test_a_column_called_batch_changes_nothing_unless_it_is_named(pancreas):
+    problem, _ = prepare(pancreas, Recipe(**SAMPLE | {"cells": 300}))
+    np.testing.assert_array_equal(cellgauge.impute(problem).X, cellgauge.impute(AnnData(problem.X)).X)
 
 
-def test_the_method_and_the_model_have_the_same_defaults():
-    parameters = inspect.signature(run).parameters
-    assert {name: parameters[name].default for name in asdict(Calibration())} == asdict(Calibration())
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [
-        ("zeros", "some"),
-        ("own_counts", "no"),
-        ("evidence", float("nan")),
-        ("network_weight", 2),
-        ("dispersion", -1),
-        ("steps", 0),
-        ("adversarial_steps", 1.5),
-        ("clusters", 0),
-    ],
-)
-def test_a_bad_setting_is_named(make_problem, context, name, value):
-    with pytest.raises(InputError, match=f"setting {name} "):
-        run(make_problem()[0], context, **{name: value})
-
-
-def test_having_no_training_cells_is_refused(make_problem, context):
-    with pytest.raises(InputError, match="no cells"):
-        run(replace(make_problem()[0], training=np.zeros(180, dtype=bool)), context)
+def test_the_settings_of_the_former_model_are_refused_by_name(pancreas):
+    with pytest.raises(InputError, match="no setting 'network_weight'; it has clusters"):
+        cellgauge.impute(pancreas, settings={"network_weight": 0})

@@ -1,166 +1,183 @@
+"""Through the public function, on real cells wherever the claim is about real cells."""
+
+import logging
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from anndata import AnnData
 from scipy import sparse
-from scipy.spatial.distance import cdist
+from sklearn.metrics import silhouette_score
 
-from cellgauge import matrices
+import cellgauge
 from cellgauge.errors import InputError, SkipError
-from cellgauge.matrices import principal_components
-from cellgauge.methods.contract import UNLABELLED
-from cellgauge.methods.integration import _views, harmony, imaae_robust
-from cellgauge.metrics.within_type import batch_mixing, distance_correlation
-from cellgauge.models.imaae import schedules
+from cellgauge.matrices import dense, principal_components
+from cellgauge.methods.integration import imaae_robust
+from cellgauge.metrics import distortion, neighbourhoods
+from cellgauge.metrics.condition import condition_kept
+from cellgauge.metrics.differential import called, rank_p_values
+from cellgauge.metrics.within_type import batch_mixing
+from cellgauge.problems.withhold import thin
 
-SWITCHES = (
-    "revise",
-    "discover",
-    "scaled_view",
-    "unaligned_view",
-    "drop_strays",
-    "network",
-    "recentre",
-    "residuals",
-    "match",
-)
+with_and_without_labels = pytest.mark.parametrize("label_key", ["celltype", None])
+
+
+@pytest.fixture(scope="module")
+def donors(pancreas):
+    """Few enough genes that all are selected."""
+    return cellgauge.integrate(pancreas, "batch", method="uncorrected", genes=1000).var_names
 
 
 @pytest.fixture
-def brief(monkeypatch):
-    monkeypatch.setattr(imaae_robust, "BRIEF", schedules.Schedule(steps=3, cells_a_step=16, rate=1e-3))
+def cells(pancreas, donors):
+    data = pancreas[:, donors].copy()
+    data.obs = data.obs.astype(str)
+    return data
 
 
-def integrate(problem, context, **settings):
-    output = imaae_robust.run(problem, context, **settings)
-    return np.vstack(list(output.expression)), output
+def measured(data):
+    return cellgauge.integrate(data, "batch", method="uncorrected").X
 
 
-def neighbour_agreement(points, types):
-    distances = cdist(points, points) + np.diag(np.full(len(points), np.inf))
-    return (types[distances.argmin(axis=1)] == types).mean()
+def transfer(result, data):
+    types, batches = (data.obs[key].to_numpy(dtype=str) for key in ("celltype", "batch"))
+    neighbours = neighbourhoods.nearest_in_other_batches(result.obsm["X_integrated"], batches)
+    common = data.obs["celltype"].map(data.obs["celltype"].value_counts()).to_numpy() >= 30
+    return neighbourhoods.transfer_f1(neighbours, types, batches, common)
 
 
-@pytest.mark.parametrize("labelled", [0.7, 1])
-def test_batches_mix_while_types_and_the_structure_within_them_stay(make_problem, context, labelled):
-    problem, types, _ = make_problem("log", cells=360, batches=2, labelled=labelled)
-    corrected, output = integrate(problem, context)
-    after, before = principal_components(corrected), principal_components(problem.matrix)
-    assert batch_mixing(before, types, problem.batches) < 0.1
-    assert batch_mixing(after, types, problem.batches) > 0.9
-    assert distance_correlation(after, before, types, problem.batches) > 0.8
-    assert neighbour_agreement(after, types) == 1
-    assert output.notes["discovered_cells"] == 0
-    assert output.notes["distrusted_labels"] == output.columns["cellgauge_label_distrusted"].sum() == 0
+@with_and_without_labels
+def test_a_sample_split_at_random_is_left_alone(cells, label_key):
+    sample = cells[cells.obs["batch"] == "human3"].copy()
+    sample.obs["batch"] = np.random.default_rng(0).integers(2, size=sample.n_obs)
+    compared = cellgauge.integrate(sample, "batch", label_key).X, measured(sample), sample.obs["celltype"].to_numpy(str)
+    assert distortion.gene_variance_kept(*compared) == pytest.approx(1, abs=0.03)
+    assert distortion.gene_correlation(*compared) > 0.99
 
 
-def test_with_no_labels_it_mixes_better_than_its_starting_point(make_problem, context):
-    # Shallow, since in deep counts these batches lie too far apart for Harmony to find any common ground.
-    problem, types, _ = make_problem("log", cells=360, batches=2, labelled=0, depth=0.2)
-    corrected, output = integrate(problem, context)
-    after, start = principal_components(corrected), harmony.run(problem, context).embedding
-    assert batch_mixing(after, types, problem.batches) > batch_mixing(start, types, problem.batches) + 0.2
-    assert distance_correlation(after, principal_components(problem.matrix), types, problem.batches) > 0.8
-    assert output.notes["discovered_cells"] == 360
+@with_and_without_labels
+def test_real_batches_mix_and_leave_the_genes(cells, label_key):
+    result, before = cellgauge.integrate(cells, "batch", label_key), measured(cells)
+    labels = cells.obs["celltype"].to_numpy(str), cells.obs["batch"].to_numpy(str)
+    assert batch_mixing(principal_components(before), *labels) < 0.4
+    assert batch_mixing(result.obsm["X_integrated"], *labels) > 0.85
+    assert batch_mixing(principal_components(result.X), *labels) > 0.75
+    assert distortion.batch_effect_left(result.X, before, *labels) < 0.25
+    assert result.X.min() == 0
+    assert np.mean(result.X[before == 0] > 0) < 0.05
 
 
-def test_aligning_a_sample_serves_every_cell(make_problem, context, brief, monkeypatch):
-    monkeypatch.setattr(_views, "LEAST_OF_A_BATCH", 30)
-    problem, _, _ = make_problem("log", cells=900, batches=2, labelled=0, depth=0.2)
-    components = principal_components(problem.matrix)
-    aligner = _views.choose_guides(components, problem.batches, problem.labels, 300, np.random.default_rng(0))
-    whole, sampled = (
-        harmony.run(problem, context).embedding - components,
-        aligner.align(components, context) - components,
+@with_and_without_labels
+def test_an_effect_within_batches_keeps_its_size(cells, label_key):
+    rng = np.random.default_rng(0)
+    treated = rng.random(cells.n_obs) < np.where(cells.obs["batch"] == "human1", 0.75, 0.35)
+    cells.X = thin(cells.X, treated, np.argsort(-cells.X.getnnz(axis=0))[:120:2], 0.25, rng)
+    labels = cells.obs["celltype"].to_numpy(str), cells.obs["batch"].to_numpy(str), treated
+    kept = condition_kept(cellgauge.integrate(cells, "batch", label_key).X, measured(cells), *labels)
+    assert kept == pytest.approx(1, abs=0.07)
+
+
+def test_labels_that_cut_a_population_make_no_islands(cells):
+    beta, unlabelled = (cells.obs["celltype"] == "beta").to_numpy(), cellgauge.integrate(cells, "batch")
+    position = principal_components(unlabelled.obsm["X_integrated"][beta], 2)[:, 1]
+    cells.obs.loc[beta, "celltype"] = halves = np.where(position > np.median(position), "beta 1", "beta 2")
+    labelled = cellgauge.integrate(cells, "batch", "celltype")
+    for view in (lambda result: result.X, lambda result: result.obsm["X_integrated"]):
+        assert silhouette_score(view(labelled)[beta], halves) < silhouette_score(view(unlabelled)[beta], halves) + 0.02
+
+
+def test_the_correction_gives_a_rank_test_no_more_null_genes(cells):
+    rng, logged, types = np.random.default_rng(0), measured(cells), cells.obs["celltype"].to_numpy(str)
+    null = np.flatnonzero((logged > 0).mean(axis=0) > 0.05)[::3]
+    counts = dense(cells.X)
+    for batch in cells.obs["batch"].unique():
+        part = np.ix_(cells.obs["batch"] == batch, null)
+        counts[part] = rng.permuted(counts[part], axis=0)
+    cells.X = sparse.csr_matrix(counts)
+    after, before = (
+        called(rank_p_values(values[types == "alpha"], values[types == "beta"]))[null].mean()
+        for values in (cellgauge.integrate(cells, "batch").X, measured(cells))
     )
-    assert len(aligner.sample) == 300
-    assert list(problem.batches[aligner.sample][aligner.guides]) == list(problem.batches)
-    assert np.corrcoef(whole.ravel(), sampled.ravel())[0, 1] > 0.8
+    assert after < before + 0.05
 
 
-def test_a_batch_without_labels_is_labelled_through_the_aligned_views_alone(make_problem, context, brief):
-    problem, _, _ = make_problem("log", cells=300, batches=2, depth=0.2)
-    problem = replace(problem, labels=np.where(problem.batches == 0, problem.labels, UNLABELLED))
-    np.testing.assert_array_equal(integrate(problem, context)[0], integrate(problem, context, unaligned_view=False)[0])
+def numbered_by_size(obs):
+    return obs.groupby("batch")["celltype"].transform(lambda own: own.map(own.value_counts().rank(method="first")))
 
 
-@pytest.mark.parametrize(("unlabelled", "used"), [(5, True), (60, False)])
-def test_only_a_sizeable_batch_without_labels_costs_the_unaligned_view(make_problem, context, brief, unlabelled, used):
-    problem, _, _ = make_problem("log", cells=300, batches=2)
-    apart = np.arange(300) < unlabelled
-    batches, labels = np.where(apart, 2, problem.batches), np.where(apart, UNLABELLED, problem.labels)
-    assert integrate(replace(problem, batches=batches, labels=labels), context)[1].notes["unaligned_view"] == used
+BAD_LABELS = {
+    "shuffled": (lambda obs: np.random.default_rng(0).permutation(obs["celltype"]), "Used 0 of 2142 labels"),
+    "numbered for each sample": (numbered_by_size, "name other cells than in the other batches"),
+    "named for each sample": (lambda obs: obs["batch"] + obs["celltype"], "Used 0 of 2142 labels"),
+    "swapped in one sample": (
+        lambda obs: obs["celltype"].mask(
+            obs["batch"] == "human1", obs["celltype"].replace({"alpha": "beta", "beta": "alpha"})
+        ),
+        "'alpha' in human1, 'beta' in human1",
+    ),
+    "placeholders": (
+        lambda obs: obs["celltype"].mask(np.arange(len(obs)) % 3 > 0, "Unknown"),
+        "'Unknown' names no type",
+    ),
+}
 
 
-def test_wrong_labels_are_reported_and_do_not_move_their_cells(make_problem, context, brief):
-    problem, types, _ = make_problem("log", cells=300, batches=2)
-    wrong = np.arange(300) % 6 == 0
-    names = ["=a", "b\tc", "d"]
-    problem = replace(problem, labels=np.where(wrong, (types + 1) % 3, types), label_names=names)
-    corrected, output = integrate(problem, context)
-    marked, suggested, trust = (
-        output.columns[f"cellgauge_label_{part}"] for part in ("distrusted", "suggested", "trust")
-    )
-    assert output.notes["distrusted_labels"] == wrong.sum()
-    assert list(marked) == list(trust <= 0.5) == list(wrong)
-    assert list(suggested) == list(np.where(wrong, np.array(names)[types], ""))
-    assert neighbour_agreement(corrected, types) == 1
-    assert integrate(problem, context, revise=False)[1].notes["distrusted_labels"] == 0
+@pytest.mark.parametrize(("spoil", "message"), BAD_LABELS.values(), ids=BAD_LABELS)
+def test_bad_labels_cost_little_and_are_reported(cells, caplog, spoil, message):
+    cells.obs["given"] = spoil(cells.obs)
+    with caplog.at_level(logging.INFO, "cellgauge"):
+        result = cellgauge.integrate(cells, "batch", "given")
+    assert transfer(result, cells) > transfer(cellgauge.integrate(cells, "batch"), cells) - 0.03
+    assert message in caplog.text
+    assert result.obs["given"].tolist() == cells.obs["given"].tolist()
+    assert {f"cellgauge_label_{name}" for name in ("distrusted", "suggested", "trust")} < set(result.obs)
 
 
-@pytest.mark.parametrize("labelled", [True, False])
-def test_a_rare_type_of_one_batch_stays_where_it_was(make_problem, context, brief, labelled):
-    problem, types, _ = make_problem("log", cells=600, batches=2, labelled=0.8)
-    rare = np.flatnonzero((types == 2) & (problem.batches == 1))[:15]
-    cells = np.concatenate([rare, np.flatnonzero(types != 2)])
-    problem = replace(
-        problem,
-        matrix=problem.matrix[cells],
-        batches=problem.batches[cells],
-        labels=np.where(types == 2, 2 if labelled else UNLABELLED, problem.labels)[cells],
-    )
-    corrected, output = integrate(problem, context)
-    assert neighbour_agreement(corrected, types[cells]) == 1
-    np.testing.assert_allclose(corrected[:15].mean(axis=0), problem.matrix[:15].toarray().mean(axis=0), atol=0.15)
-    assert output.notes["discovered_cells"] == (0 if labelled else 15)
+@with_and_without_labels
+def test_genes_that_a_batch_never_measured_are_neither_invented_nor_lowered_elsewhere(cells, label_key):
+    lacking, genes = (cells.obs["batch"] == "human2").to_numpy(), np.argsort(-cells.X.getnnz(axis=0))[10:40]
+    cells.X = thin(cells.X, lacking, genes, 0, np.random.default_rng(0))
+    after, before = cellgauge.integrate(cells, "batch", label_key).X[:, genes], measured(cells)[:, genes]
+    assert not after[lacking].any()
+    assert after[~lacking].mean() == pytest.approx(before[~lacking].mean(), rel=0.05)
 
 
-@pytest.mark.parametrize("switch", SWITCHES)
-def test_each_part_can_be_switched_off(make_problem, context, brief, switch):
-    problem, _, _ = make_problem("log", batches=3, labelled=0.7)
-    values, labels = problem.matrix.toarray(), problem.labels.copy()
-    values[0], values[:, 0], labels[1] = 0, 0, 3
-    problem = replace(problem, matrix=sparse.csr_matrix(values), labels=labels, label_names=list("abcd"))
-    corrected, _ = integrate(problem, context, **{switch: False})
-    assert corrected.shape == values.shape
-    assert np.isfinite(corrected).all()
-    assert corrected.min() >= 0
+def test_samples_of_opposite_make_up_keep_their_types_apart(cells):
+    rng = np.random.default_rng(0)
+    pair = cells[cells.obs["celltype"].isin(["alpha", "beta"]) & (cells.obs["batch"] == "human3")].copy()
+    alpha = (pair.obs["celltype"] == "alpha").to_numpy()
+    pair.obs["batch"] = alpha ^ (rng.random(pair.n_obs) < 0.1)
+    result = cellgauge.integrate(pair, "batch")
+    assert neighbourhoods.purity(neighbourhoods.nearest(result.obsm["X_integrated"]), alpha) > 0.95
+    assert distortion.gene_correlation(result.X, measured(pair), np.zeros(pair.n_obs)) > 0.99
 
 
-@pytest.mark.parametrize(("cells", "genes", "labelled"), [(16, 120, 0.7), (40, 8, 0), (40, 120, 0.1)])
-def test_tiny_problems_stay_finite(make_problem, context, brief, cells, genes, labelled):
-    problem, _, _ = make_problem("log", cells=cells, genes=genes, batches=2, labelled=labelled)
-    assert np.isfinite(integrate(problem, context)[0]).all()
+def test_labels_join_batches_that_have_no_common_ground_without_them(caplog):
+    rng = np.random.default_rng(0)
+    types, batches = rng.integers(4, size=600), rng.integers(2, size=600)
+    counts = rng.poisson(np.exp(rng.normal(0, 0.3, (4, 400))[types] + rng.normal(0, 0.6, (2, 400))[batches]))
+    data = AnnData(counts.astype(np.float32), obs=pd.DataFrame({"batch": batches, "type": types}).rename(index=str))
+    assert batch_mixing(cellgauge.integrate(data, "batch", "type").obsm["X_integrated"], types, batches) > 0.8
+    assert "left uncorrected" not in caplog.text
+    assert batch_mixing(cellgauge.integrate(data, "batch").obsm["X_integrated"], types, batches) < 0.1
+    assert "may be left uncorrected: 0, 1" in caplog.text
 
 
-def test_the_seed_decides_the_output_and_the_block_size_does_not(make_problem, context, brief, monkeypatch):
-    problem, _, _ = make_problem("log", batches=2, labelled=0.7)
-    first, again, other = (integrate(problem, replace(context, seed=seed))[0] for seed in (0, 0, 1))
-    np.testing.assert_array_equal(first, again)
-    assert not np.array_equal(first, other)
-    monkeypatch.setattr(matrices, "BLOCK_ENTRIES", 8 * 120 * 50)
-    blocks = list(imaae_robust.run(problem, context).expression)
-    assert len(blocks) == 4
-    np.testing.assert_allclose(np.vstack(blocks), first, atol=0.02)
+def test_cells_outside_the_sample_are_corrected_too(cells):
+    result = cellgauge.integrate(cells, "batch", "celltype", settings={"max_cells": 300})
+    labels = cells.obs["celltype"].to_numpy(str), cells.obs["batch"].to_numpy(str)
+    assert batch_mixing(result.obsm["X_integrated"], *labels) > 0.75
 
 
-@pytest.mark.parametrize("settings", [{"revise": "no"}, {"spread": 1.5}, {"spread": True}, {"cluster_spread": "wide"}])
-def test_bad_settings_are_refused(make_problem, context, settings):
-    with pytest.raises(InputError, match=next(iter(settings))):
-        imaae_robust.run(make_problem("log", batches=2)[0], context, **settings)
+def test_a_seed_gives_one_result(cells):
+    first, second = (cellgauge.integrate(cells[::4], "batch", "celltype", seed=3) for _ in range(2))
+    np.testing.assert_array_equal(first.X, second.X)
 
 
-@pytest.mark.parametrize("shape", [{"batches": 1}, {"batches": 2, "cells": 15}])
-def test_one_batch_or_a_handful_of_cells_is_skipped(make_problem, context, shape):
+def test_what_it_cannot_do_is_refused(make_problem, context):
+    problem, _, _ = make_problem("log", batches=2)
     with pytest.raises(SkipError, match="two or more batches"):
-        imaae_robust.run(make_problem("log", **shape)[0], context)
+        imaae_robust.run(replace(problem, batches=0 * problem.batches), context)
+    with pytest.raises(InputError, match="components must be"):
+        imaae_robust.run(problem, context, components=0)

@@ -34,7 +34,11 @@ METRICS = {
     "bulk": ["pseudobulk_pearson", "cell_bulk_pearson", "lfc_pearson"],
     "trajectory": ["pseudotime_pearson"],
     "molecules": ["likelihood_gain", "openproblems_mse"],
-    "false_signal": ["false_signal"],
+    "false_signal": ["null_genes_rank", "null_genes_welch", "marker_leak", "effect_kept"],
+    "overall": ["integration_total", "molecule_gain", "transfer_f1", "leiden_ari", "type_mixing"],
+    "split_sample": ["split_spread"],
+    "condition": ["condition_kept"],
+    "lone_type": ["lone_type_purity"],
 }
 PAIRS = ["-".join(pair) for pair in combinations(LINES, 2)]
 GROUPS = {"pseudobulk_pearson": LINES, "cell_bulk_pearson": LINES, "lfc_pearson": PAIRS}

@@ -82,17 +82,6 @@ def test_the_true_rates_predict_held_out_molecules_best(judge, imputed):
     assert true["openproblems_mse"] < raw["openproblems_mse"]
 
 
-def test_averaging_within_types_makes_false_signal_and_the_input_does_not(judge, imputed):
-    def share(output):
-        evidence = imputed(output, observed=TRUTH)
-        evidence.problem.obs["size_factor"] = 1.0
-        evidence.truth.var["permuted"], evidence.truth.uns["pair"] = np.arange(80) >= 30, np.array(["a", "b"])
-        return judge(false_signal, evidence).values["false_signal"]
-
-    assert share(TRUTH) == share(0 * TRUTH) == 0
-    assert share(np.array([TRUTH[kind::3].mean(axis=0) for kind in range(3)])[KINDS]) > 0.9
-
-
 def test_sc3_scores_each_protocol_and_share(judge, imputed):
     evidence = imputed(TRUTH)
     evidence = replace(evidence, protocols=[*evidence.protocols, Protocol("random", np.sort(TYPES), TYPES != "")])

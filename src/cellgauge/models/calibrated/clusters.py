@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.cluster.vq import vq
 from scipy.ndimage import median_filter
+from scipy.spatial.distance import pdist
 
 from cellgauge.matrices import cell_totals, dense, size_factors, small_blocks, to_log
 from cellgauge.models.scmultigan.clustering import leading_components
@@ -49,7 +50,7 @@ def fit_projection(counts: sparse.csr_matrix, rng: np.random.Generator) -> Proje
 def fit_centres(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """At most `count`, by Ward's linkage, which gives a rare type a cluster of its own where k-means would not."""
     sample = points[np.sort(rng.permutation(len(points))[:TREE_CELLS])]
-    centres = _means(sample, fcluster(ward(sample), count, "maxclust")) if len(sample) > 1 else sample
+    centres = _means(sample, fcluster(ward(pdist(sample)), count, "maxclust")) if len(sample) > 1 else sample
     for _ in range(REFINEMENTS):
         centres = _means(points, assign(points, centres))
     return centres[np.unique(assign(points, centres))]

@@ -10,6 +10,7 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import pdist
 
 from cellgauge.matrices import dense
 from cellgauge.models.calibrated.fusion import fuse
@@ -60,7 +61,7 @@ def fit_levels(counts: sparse.csr_matrix, depths: np.ndarray, labels: np.ndarray
 
 def _remove_false_steps(fills: np.ndarray, sums: Sums, centres: np.ndarray, dispersions: np.ndarray) -> None:
     """A step in a gene's fills may part two broad populations whose counts are alike. Both then get the lower fill."""
-    codes = fcluster(ward(centres), POPULATIONS, "maxclust") if len(centres) > 1 else np.ones(1)
+    codes = fcluster(ward(pdist(centres)), POPULATIONS, "maxclust") if len(centres) > 1 else np.ones(1)
     members = codes == np.unique(codes)[:, None]
     totals = members @ sums.totals()
     for first, second in combinations(np.flatnonzero(totals[1, :, 0] >= SMALLEST_POPULATION), 2):

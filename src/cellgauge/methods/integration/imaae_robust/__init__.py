@@ -3,6 +3,8 @@
 Only the estimated batch effect is taken off a cell. docs/imaae-robust.md describes the steps.
 """
 
+import logging
+
 import numpy as np
 
 from cellgauge.errors import SkipError
@@ -22,6 +24,9 @@ METHOD = Method(
 
 CHECK = Checks("imaae-robust")
 FEWEST_CELLS = 16
+LEAST_SHARED_CLUSTERS = 0.05
+
+log = logging.getLogger(__name__)
 
 
 def run(problem: Problem, context: Context, *, components: int = 30, max_cells: int = 10_000) -> Output:
@@ -58,6 +63,9 @@ def run(problem: Problem, context: Context, *, components: int = 30, max_cells: 
         if review and (review.labels != UNLABELLED).any():
             match = rematch(sampled - centre, match, batches[sample], review.labels, context.seed)
 
+    if len(alone := np.flatnonzero(match.design.shared_clusters < LEAST_SHARED_CLUSTERS)):
+        names = ", ".join(str(problem.batch_names[batch]) for batch in alone)
+        log.warning("These batches have few cells like those of any other, and may be left uncorrected: %s.", names)
     correction = fit_correction(sampled, match.design, measured_genes(matrix, batches))
     return Output(
         expression=(

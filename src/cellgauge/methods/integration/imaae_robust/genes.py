@@ -15,7 +15,7 @@ from cellgauge.methods.integration.imaae_robust.offsets import TINY, Design, of_
 # An offset is kept in part if its square is over this multiple of its sampling variance.
 OVERALL_EVIDENCE, LOCAL_EVIDENCE = 2.0, 1.1
 LARGEST_SHIFT = 0.5
-SMALLEST_LIFT = 0.2
+SMALLEST_LIFT = 0.4
 UNMEASURED_SHARE = 0.01
 
 

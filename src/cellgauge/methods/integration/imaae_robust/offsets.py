@@ -24,6 +24,7 @@ class Design:
         self.weights = self.sizes**2 / (self.sizes**2 + HALF_WEIGHT_CELLS**2)
         self.shares = self.weights / self.weights.sum(axis=0).clip(min=TINY)
         overlaps = (self.weights @ self.shares.T).astype(np.float64)
+        self.shared_clusters = overlaps.sum(axis=1) - overlaps.diagonal()
         self._solver = np.linalg.inv(np.diag(overlaps.sum(axis=1) + RIDGE) - overlaps).astype(np.float32)
 
     def means(self, values: Matrix) -> np.ndarray:
