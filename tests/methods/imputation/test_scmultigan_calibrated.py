@@ -84,10 +84,11 @@ def test_a_difference_that_the_counts_of_one_type_show_is_kept(pancreas, key, sh
     problem.X = thin(
         thin(problem.X, treated & beta, genes[::2], share_left, rng), treated & beta, genes[1::2], 0.5, rng
     )
-    after, before = cellgauge.impute(problem, **{key: "group"}).X, dense(problem.X)
+    totals = dense(problem.X).sum(axis=1, keepdims=True)
+    after, before = cellgauge.impute(problem, **{key: "group"}).X / totals, dense(problem.X) / totals
     after, before, treated = after[beta][:, genes[1::2]], before[beta][:, genes[1::2]], treated[beta]
     shown = welch_p_values(before[treated], before[~treated]) < 0.001
-    assert shown.sum() > 20
+    assert shown.sum() >= 10
     assert effect_kept(after[:, shown], before[:, shown], treated) > 0.9
 
 

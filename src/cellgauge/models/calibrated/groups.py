@@ -71,7 +71,7 @@ def _ratios(
     scopes: np.ndarray,
     groups: np.ndarray,
 ) -> np.ndarray:
-    """For each row and gene, its group's ratio of observed to expected over its scope's, or 1 if they do not differ."""
+    """For each row and gene, its group's ratio of observed to expected, or 1 if its scope's groups do not differ."""
     parts = _combined(scopes, groups)
     scope_of_part = scopes[np.unique(parts, return_index=True)[1]]
     by_part, by_scope = _indicator(parts), _indicator(scope_of_part)
@@ -80,8 +80,8 @@ def _ratios(
     # A strong response puts a type's groups in different populations. Each is then compared with the level itself.
     alone = by_scope.multiply(cells).max(axis=1).toarray().ravel() > DOMINANT_SHARE * (by_scope @ cells)
     common[alone] = 1
-    expected, excess = (expected * common[scope_of_part]).clip(TINY), excess * common[scope_of_part] ** 2
-    deviances = 2 * (xlogy(observed, observed / expected) - observed + expected) / (1 + excess / expected)
+    alike, excess = (expected * common[scope_of_part]).clip(TINY), excess * common[scope_of_part] ** 2
+    deviances = 2 * (xlogy(observed, observed / alike) - observed + alike) / (1 + excess / alike)
     differ = by_scope @ deviances > chdtri(np.bincount(scope_of_part) - 1 + alone, SIGNIFICANCE)[:, None]
     return np.where(differ[scope_of_part], (observed + PSEUDOCOUNT) / (expected + PSEUDOCOUNT), 1)[parts]
 
