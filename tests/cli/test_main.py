@@ -57,7 +57,7 @@ def test_the_default_integration_says_what_it_did_with_a_wrong_label(command):
     right = given.obs["kind"].iloc[9]
     given.obs.loc[given.obs_names[9], "kind"] = "a" if right != "a" else "b"
     given.write_h5ad("cells.h5ad")
-    done = command("integrate cells.h5ad -o out.h5ad --batch-key donor --label-key kind --set network=false")
+    done = command("integrate cells.h5ad -o out.h5ad --batch-key donor --label-key kind")
     assert "Set aside the labels of 1 cells" in done.output
     cells = read_h5ad("out.h5ad").obs
     assert list(np.flatnonzero(cells["cellgauge_label_distrusted"])) == [9]

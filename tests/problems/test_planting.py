@@ -28,6 +28,12 @@ def test_a_split_sample_has_one_donors_counts_in_equal_halves_and_two_unrelated_
     assert cut["celltype"].nunique() == (2 if cells.obs["celltype"].notna().any() else 0)
 
 
+def test_batches_too_small_to_split_are_pooled(cells):
+    small = cells.copy()
+    small.obs["batch"] = pd.Categorical(np.arange(small.n_obs) // 30)
+    assert prepare(small, Recipe(task="integration", split_sample=True))[0].n_obs == 120
+
+
 def test_a_lone_type_is_in_one_batch_and_the_treatment_is_hidden_from_the_method(cells):
     problem, truth = prepare(cells, Recipe(task="integration", plant_biology=True))
     lone = truth.obs[truth.obs["lone"]]

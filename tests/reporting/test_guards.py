@@ -6,7 +6,7 @@ from cellgauge.reporting.guards import GUARDS, guards_table
 from cellgauge.reporting.rankings import POOLED, rankings_table
 from cellgauge.reporting.scoreboard import Scoreboard
 
-TOTALS = {"imaae": 0.9, "harmony": 0.7, "mnn": 0.6, "uncorrected": 0.4}
+TOTALS = {"imaae": 0.9, "imaae-robust": 0.8, "harmony": 0.7, "mnn": 0.6, "uncorrected": 0.4}
 PASSING = {limit.metric: max(limit.least, 0) for guard in GUARDS.values() for limit in guard.limits}
 
 
@@ -32,7 +32,13 @@ def standing(board, experiment="a", protocol="hidden"):
 def test_a_method_that_fails_stands_below_all_that_pass_and_those_that_fail_fewer(board):
     failures = {("a-split", "imaae", "split_variance"): 0.1, ("a", "imaae", "condition_kept_in_genes"): 1.5}
     scores = board(failures | {("a-planted", "harmony", "lone_type_purity"): 0.3})
-    expected = [("mnn", ""), ("uncorrected", ""), ("harmony", "lone type"), ("imaae", "condition, split sample")]
+    expected = [
+        ("imaae-robust", ""),
+        ("mnn", ""),
+        ("uncorrected", ""),
+        ("harmony", "lone type"),
+        ("imaae", "condition, split sample"),
+    ]
     assert standing(scores) == standing(scores, POOLED) == expected
     assert standing(scores, "b") == [(method, "") for method in TOTALS]
     failed = guards_table(scores).query("outcome == 'failed' and method == 'harmony'")
@@ -41,6 +47,7 @@ def test_a_method_that_fails_stands_below_all_that_pass_and_those_that_fail_fewe
 
 def test_only_a_method_that_was_given_labels_can_fail_the_cut(board):
     scores = board({("a-split", method, "cut_gain"): 0.5 for method in TOTALS})
+    # imaae-robust has that value without labels too, so they added nothing.
     assert [method for method, failed in standing(scores) if failed] == ["imaae"]
 
 

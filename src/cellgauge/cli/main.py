@@ -55,7 +55,7 @@ def integrate(
     input in .raw. Harmony and others that give only an embedding leave X uncorrected.
 
     The default method takes off the batch effect alone. It uses labels only to match cells across batches, and marks in
-    obs those that it sets aside.
+    obs those that it sets aside. A treatment that whole batches share is taken for a batch effect, and removed.
 
     \b
     Example:
@@ -128,6 +128,7 @@ def apply(
     """Apply a saved model to new cells.
 
     Genes are matched by name. The output is laid out as by integrate or impute, with the genes that both have in X.
+    With a batch or condition key, imputation compares the new cells' groups, so apply it to all of them at once.
 
     \b
     Example:

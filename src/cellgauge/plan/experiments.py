@@ -69,6 +69,8 @@ def _with_guards(name: str, group: str, entry: Mapping[str, Any]) -> Iterator[Ex
             key: True,
             "scorers": {scorer: {} for scorer in scorers},
             "seeds": entry["seeds"][:1],
+            # What labels do to the split sample is judged against the same method without them.
+            "protocols": list(dict.fromkeys([*entry["protocols"], *["none"] * (suffix == "split")])),
             "stands_for": f"{entry['stands_for']}-{suffix}",
         }
         yield _experiment(

@@ -39,6 +39,8 @@ def planned_runs(
         once = once or (method.slow and slow != "everywhere")
         seeds = experiment.seeds[:1] if once else experiment.seeds
         for labels in ["none"] if method.declared.labels == "unused" else experiment.protocols:
+            if experiment.guards_for and labels == "none" and method.declared.labels == "needed":
+                continue
             reason = _why_not(experiment, method, labels, slow) or ("" if conda else _not_installed(method))
             for seed in seeds:
                 yield Run(experiment.name, method.name, labels, seed, reason)

@@ -18,7 +18,7 @@ from cellgauge.problems.labels import NO_LABEL, true_labels
 from cellgauge.problems.preprocess import variable_genes
 from cellgauge.problems.withhold import thin
 
-FEWEST_CELLS = 60
+FEWEST_CELLS, FEWEST_SPLIT_CELLS = 60, 100
 SMALLEST_POPULATION = 20
 CLUSTERS, CELLS_A_CLUSTER = 8, 100
 VARIABLE_GENES, WELL_EXPRESSED_GENES = 2000, 500
@@ -32,8 +32,14 @@ LARGEST_MOLECULE_SHARE = 0.01
 NULL_SHARE, PAIR_NULL_SHARE, HALVED_SHARE = 0.1, 0.05, 0.12
 
 
+def in_largest_batches(batches: pd.Series) -> np.ndarray:
+    """Marks the cells to split: the largest batch, and the next ones if it is too small to judge by."""
+    sizes = batches.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    return batches.isin(sizes.index[sizes.cumsum() - sizes < FEWEST_SPLIT_CELLS]).to_numpy()
+
+
 def split_sample(data: AnnData, rng: np.random.Generator) -> AnnData:
-    """One sample, dealt at random into two batches. The labels of its largest population are cut in half.
+    """The cells, dealt at random into two batches. The labels of its largest population are cut in half.
 
     `obs["cut"]` is ±1 on the two sides of the cut and 0 elsewhere. `obs["control_cut"]` is a second cut, at a right
     angle to it, that the labels do not show.

@@ -91,7 +91,7 @@ def _part(data: AnnData, cells: np.ndarray, genes: np.ndarray) -> AnnData:
 def _in_scenario(obs: pd.DataFrame, recipe: Recipe) -> np.ndarray:
     kept = scenarios.cells_of(obs, recipe.keep) if recipe.keep else np.ones(len(obs), dtype=bool)
     kept &= ~scenarios.cells_of(obs, recipe.remove or {})
-    return kept & (obs["batch"] == obs["batch"][kept].mode()[0]).to_numpy() if recipe.split_sample else kept
+    return kept & planting.in_largest_batches(obs["batch"].where(kept)) if recipe.split_sample else kept
 
 
 def _plant(data: AnnData, recipe: Recipe, rng: np.random.Generator) -> AnnData:

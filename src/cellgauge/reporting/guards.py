@@ -35,7 +35,10 @@ class Limit:
 
 @dataclass(frozen=True)
 class Guard:
-    """It is passed if every one of its limits that applies is met. `fault` says what a method that fails it does."""
+    """It is passed if every one of its limits that applies is met. `fault` says what a method that fails it does.
+
+    One that `needs_labels` judges what the labels add: the method's value without them, if it has one, is taken off.
+    """
 
     fault: str
     limits: Sequence[Limit]
@@ -55,7 +58,7 @@ GUARDS = {
         "changes the size of a condition's effect",
         [Limit("condition_kept_in_genes", 0.9, 1.1), Limit("condition_kept", 0.5)],
     ),
-    "cut": Guard("makes islands where labels cut a continuum", [Limit("cut_gain", most=0.1)], needs_labels=True),
+    "cut": Guard("makes islands where labels cut a continuum", [Limit("cut_gain", most=0.05)], needs_labels=True),
     "lone type": Guard("merges a type of one batch into others", [Limit("lone_type_purity", 0.75)]),
     "null genes": Guard(
         "makes genes differ between types that they do not differ between",
@@ -91,17 +94,20 @@ def guard_problems(board: Scoreboard, experiment: str) -> list[str]:
 
 def checks(board: Scoreboard, experiment: str, method: str, protocol: str) -> Iterator[Check]:
     """A method that gave no result on a guard's problem fails the guard, as it would otherwise gain by crashing."""
+    if not (problems := guard_problems(board, experiment)):
+        return
     labelled = board.uses_labels(method) and protocol != "none"
-    for problem in [experiment, *problems] if (problems := guard_problems(board, experiment)) else ():
+    guards = {name: guard for name, guard in GUARDS.items() if labelled or not guard.needs_labels}
+    for problem in (experiment, *problems):
         entry = board.experiments[problem]
         broken = entry["status"] != "skipped" and board.broke(problem, method, protocol)
-        for name, guard in GUARDS.items():
-            for limit in guard.limits if labelled or not guard.needs_labels else ():
-                if applies(limit.metric, entry):
-                    found = board.of(problem, method, protocol, limit.metric)
-                    passed = not broken and limit.least <= found.mean <= limit.most
-                    outcome = "passed" if passed else "failed" if broken or found.values else "skipped"
-                    yield Check(name, problem, **asdict(limit), value=found.mean, outcome=outcome, note=found.gap)
+        for name, guard in guards.items():
+            for limit in (limit for limit in guard.limits if applies(limit.metric, entry)):
+                found, baseline = (board.of(problem, method, one, limit.metric) for one in (protocol, "none"))
+                value = found.mean - (baseline.mean if guard.needs_labels and baseline.values else 0)
+                passed = not broken and limit.least <= value <= limit.most
+                outcome = "passed" if passed else "failed" if broken or found.values else "skipped"
+                yield Check(name, problem, **asdict(limit), value=value, outcome=outcome, note=found.gap)
 
 
 def failed_guards(board: Scoreboard, experiment: str, method: str, protocol: str) -> list[str]:

@@ -153,6 +153,15 @@ def test_samples_of_opposite_make_up_keep_their_types_apart(cells):
     assert distortion.gene_correlation(result.X, measured(pair), np.zeros(pair.n_obs)) > 0.99
 
 
+def test_a_rare_type_of_one_batch_among_many_stays_apart(cells):
+    rng, lone = np.random.default_rng(0), (cells.obs["celltype"] == "endothelial").to_numpy()
+    cells.obs["batch"] = np.where(lone, 0, rng.integers(40, size=cells.n_obs))
+    assert (
+        neighbourhoods.purity(neighbourhoods.nearest(cellgauge.integrate(cells, "batch").obsm["X_integrated"]), lone)
+        > 0.9
+    )
+
+
 def test_labels_join_batches_that_have_no_common_ground_without_them(caplog):
     rng = np.random.default_rng(0)
     types, batches = rng.integers(4, size=600), rng.integers(2, size=600)

@@ -61,6 +61,9 @@ class Verdict:
         for name, guard in GUARDS.items():
             if ranked["failed_guards"].str.split(", ").explode().eq(name).any():
                 yield f"  {name}: the method {guard.fault}."
+        for name, problem in results.provenance["experiments"].items():
+            if problem.get("guards_for") == self.experiment and problem["status"] == "skipped":
+                yield f"Caution: the guards of {name} could not be checked ({problem['reason']})."
         yield from self._cautions()
 
     def _means(self, metric: str) -> pd.Series:

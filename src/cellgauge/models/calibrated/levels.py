@@ -20,6 +20,8 @@ GROUP_PRIOR_WEIGHT = 10.0
 OWN_COUNT_EMPHASIS = 3.0  # Over a Gamma prior's weight, since a shared level also covers differences between clusters.
 POPULATIONS, SMALLEST_POPULATION = 8, 40
 ALIKE_EVIDENCE = 1.5
+UNEVEN_VARIATION = 0.2  # A squared coefficient of variation, between clusters.
+MARKER_LEVEL, MARKER_FILL, PRIOR_CELLS = 0.35, 0.1, 3
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,11 @@ def fit_levels(counts: sparse.csr_matrix, depths: np.ndarray, labels: np.ndarray
     dispersions = (pooled(excess) + GROUP_PRIOR_WEIGHT * of_gene) / (pooled(unit) + GROUP_PRIOR_WEIGHT)
     dispersions = dispersions.clip(*DISPERSION_RANGE)
     fills = means / (1 + OWN_COUNT_EMPHASIS * means * dispersions)
+    # One level can span clusters that differ a little, step by step. Its fill must not leak a marker into the lowest.
+    beyond_chance = np.square(sums.x - means * sums.s) - sums.x - dispersions * means**2 * sums.ss
+    uneven = pooled(beyond_chance / sums.s) > UNEVEN_VARIATION * pooled(means**2 * sums.s)
+    highest = ((sums.x + PRIOR_CELLS * means) / (sums.s + PRIOR_CELLS)).max(axis=0)
+    np.minimum(fills, MARKER_FILL * highest, out=fills, where=uneven & (highest > MARKER_LEVEL))
     _remove_false_steps(fills, sums, centres, of_gene)
     shares = np.divide(fills, means, out=np.zeros_like(means), where=means > 0)
     return Levels(dense(means), dense(dispersions), dense(shares))

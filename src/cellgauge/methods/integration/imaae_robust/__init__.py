@@ -63,10 +63,16 @@ def run(problem: Problem, context: Context, *, components: int = 30, max_cells: 
         if review and (review.labels != UNLABELLED).any():
             match = rematch(sampled - centre, match, batches[sample], review.labels, context.seed)
 
-    if len(alone := np.flatnonzero(match.design.shared_clusters < LEAST_SHARED_CLUSTERS)):
+    if alone := np.flatnonzero(match.design.shared_clusters < LEAST_SHARED_CLUSTERS).tolist():
         names = ", ".join(str(problem.batch_names[batch]) for batch in alone)
         log.warning("These batches have few cells like those of any other, and may be left uncorrected: %s.", names)
     correction = fit_correction(sampled, match.design, measured_genes(matrix, batches))
+    if lifted := correction.lifted_genes(match.design):
+        log.info(
+            "%d genes differ so much between batches that some of their zeros are raised. If whole batches differ in a "
+            "treatment, its effect is removed with theirs; .raw keeps it.",
+            lifted,
+        )
     return Output(
         expression=(
             correction.applied(dense(matrix[rows]), match.memberships[guide[rows]], batches[rows]) for rows in blocks

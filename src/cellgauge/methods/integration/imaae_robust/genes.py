@@ -26,6 +26,11 @@ class Correction:
     offsets: np.ndarray
     detected: np.ndarray
 
+    def lifted_genes(self, design: Design) -> int:
+        """How many genes have their zeros raised in a well-filled cluster of some batch."""
+        lifted = self.offsets + LARGEST_SHIFT * self.detected < -SMALLEST_LIFT
+        return int(lifted[design.weights > 0.5].any(axis=0).sum())
+
     def applied(self, expression: np.ndarray, memberships: np.ndarray, batches: np.ndarray) -> np.ndarray:
         offsets, detected = (of_cells(table, memberships, batches) for table in (self.offsets, self.detected))
         shifts = np.clip(offsets / (detected + TINY), -LARGEST_SHIFT, LARGEST_SHIFT)

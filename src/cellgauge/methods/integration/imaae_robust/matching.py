@@ -14,8 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 from cellgauge.methods.contract import UNLABELLED
 from cellgauge.methods.integration.imaae_robust.offsets import Design, of_cells
 
-CELLS_A_CLUSTER, CELLS_A_CLUSTER_AND_BATCH = 30, 5
-FEWEST_CLUSTERS, MOST_CLUSTERS = 20, 100
+CELLS_A_CLUSTER, MOST_CLUSTERS = 30, 100
 SHARPNESS = 20.0  # A cosine lower by 0.035 halves a membership.
 ITERATIONS = 14
 LEAST_LABEL_SHARE = 0.01
@@ -57,7 +56,8 @@ def _iterate(
     expression: np.ndarray, axes: np.ndarray, start: np.ndarray, batches: np.ndarray, one_hot: np.ndarray, seed: int
 ) -> Match:
     measured, directions, known = expression @ axes, normalize(start), one_hot.any(axis=1)
-    clusters = KMeans(_cluster_count(batches), n_init=1, max_iter=10, random_state=seed)
+    count = int(np.clip(len(batches) // CELLS_A_CLUSTER, 1, MOST_CLUSTERS))
+    clusters = KMeans(count, n_init=1, max_iter=10, random_state=seed)
     first = clusters.fit_predict(np.hstack([directions, one_hot]))
     memberships = (first[:, None] == np.unique(first)).astype(np.float32)
     centres = normalize(memberships.T @ directions)
@@ -72,8 +72,3 @@ def _iterate(
         table = design.table(measured)
         directions = normalize(measured - of_cells(table, memberships, batches))
     return Match(axes, design, by_position, measured - of_cells(table, by_position, batches))
-
-
-def _cluster_count(batches: np.ndarray) -> int:
-    filled = max(FEWEST_CLUSTERS, len(batches) // (CELLS_A_CLUSTER_AND_BATCH * (batches.max() + 1)))
-    return max(1, min(MOST_CLUSTERS, filled, len(batches) // CELLS_A_CLUSTER))
