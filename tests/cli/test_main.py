@@ -54,16 +54,16 @@ def test_a_saved_model_is_applied_and_replaced_only_by_force(command, folder):
 
 def test_the_default_integration_says_what_it_did_with_a_wrong_label(command):
     given = read_h5ad("cells.h5ad")
-    right = given.obs["kind"].iloc[9]
-    given.obs.loc[given.obs_names[9], "kind"] = "a" if right != "a" else "b"
+    right = given.obs["kind"].iloc[10]
+    given.obs.loc[given.obs_names[10], "kind"] = "a" if right != "a" else "b"
     given.write_h5ad("cells.h5ad")
     done = command("integrate cells.h5ad -o out.h5ad --batch-key donor --label-key kind")
     assert "Set aside the labels of 1 cells" in done.output
     cells = read_h5ad("out.h5ad").obs
-    assert list(np.flatnonzero(cells["cellgauge_label_distrusted"])) == [9]
-    assert cells["cellgauge_label_suggested"].iloc[9] == right
+    assert list(np.flatnonzero(cells["cellgauge_label_distrusted"])) == [10]
+    assert cells["cellgauge_label_suggested"].iloc[10] == right
     pd.testing.assert_frame_equal(cells[given.obs.columns], given.obs)
-    pd.testing.assert_frame_equal(cells, cellgauge.integrate(given, "donor", "kind", settings={"network": False}).obs)
+    pd.testing.assert_frame_equal(cells, cellgauge.integrate(given, "donor", "kind").obs)
 
 
 def test_an_output_is_replaced_only_by_force(command, folder):

@@ -165,7 +165,7 @@ def test_two_spellings_of_a_type_are_shown(spellings):
         ("-1", "1"),
         ("β cell", "δ cell"),
         ("ES", "E"),
-        ("?", "-"),
+        ("*", "#"),
     ],
 )
 def test_different_types_raise_no_alarm(types):

@@ -28,11 +28,12 @@ def test_the_full_presets_get_every_figure_and_need_no_generic_one(preset_of, na
 
 
 def test_shipped_panels_name_experiments_and_methods_that_exist(preset_of):
-    config = preset_of("paper").config
+    preset = preset_of("paper")
+    config, guarded = preset.config, {name: each.guards_for for name, each in preset.experiments.items()}
     for figure in config["figures"].values():
         for panel in figure["panels"]:
             for name in panel["experiments"]:
-                experiment = config["experiments"][name]
+                experiment = config["experiments"][guarded.get(name) or name]
                 methods = (config["defaults"][experiment["task"]] | experiment)["methods"]
                 assert set(panel.get("methods", [])) <= set(methods), figure["title"]
 

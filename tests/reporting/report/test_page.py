@@ -37,12 +37,15 @@ def conclusions(report):
     return html.unescape(re.search(r'<section id="conclusions".*?</section>', report.read_text(), re.DOTALL)[0])
 
 
-@pytest.mark.parametrize("winner", ["harmony", "combat"])
+@pytest.mark.parametrize("winner", ["harmony", "mnn"])
 def test_conclusions_follow_the_scores(make_results, make_report, winner):
     def value(experiment, method, protocol, metric, group, seed):
+        if experiment.startswith("demo_ranking-"):  # The guards' problems.
+            return 0 if metric == "cut_gain" or (method, metric) == ("imaae", "split_variance") else 1
         return 0.9 if (method, protocol) == ("imaae", "all") else {winner: 0.8, "imaae": 0.6}.get(method, 0.3)
 
-    text = conclusions(make_report(make_results(run=["demo_pancreas"], value=value)))
+    text = conclusions(make_report(make_results(run=["demo_pancreas", "demo_ranking"], value=value)))
+    assert "These fail a guard: imaae (split sample)." in text
     assert "Under the papers' protocol, imaae comes first" in text
     assert f"On hidden labels, {winner} comes first" in text
     assert "imaae is 0.900 with all labels, 0.600 on hidden labels" in text
