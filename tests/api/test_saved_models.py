@@ -1,6 +1,6 @@
-"""The files in version1/ were saved in format 1, and must never be made again: they stand for users' files.
+"""The files in version1/ and version2/ stand for users' files of those formats, and must never be made again.
 
-Each model was trained on the simulated cells in cells.h5ad, whose layer of its name is the output of that training.
+Each model was trained on the simulated cells in cells.h5ad. Its output is the layer of its name, or the file beside it.
 """
 
 from pathlib import Path
@@ -35,6 +35,13 @@ def test_a_version_1_file_gives_the_same_values_with_genes_in_any_order(cells, k
     result = cellgauge.apply(saved(kind), shuffled, device="cpu")
     assert result.var_names.equals(shuffled.var_names)
     np.testing.assert_allclose(result.X, shuffled.layers[kind], rtol=1e-4, atol=1e-4)
+
+
+def test_a_version_2_file_gives_the_same_values(cells):
+    model = VERSION_1.with_name("version2") / "scmultigan-calibrated.safetensors"
+    np.testing.assert_allclose(
+        cellgauge.apply(model, cells).X, np.load(model.with_suffix(".npy")), rtol=1e-3, atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)
