@@ -142,5 +142,19 @@ def test_what_cannot_work_is_refused_before_a_method_runs(cells, monkeypatch, ar
         cellgauge.integrate(cells, **{"batch_key": "donor", **arguments})
 
 
+@pytest.mark.parametrize("task", [lambda cells: cellgauge.integrate(cells, "batch"), cellgauge.impute])
+def test_the_documented_test_of_the_measured_counts_equals_one_of_the_input(pancreas, task):
+    import scanpy
+
+    def fold_changes(measured):
+        scanpy.pp.normalize_total(measured)
+        scanpy.pp.log1p(measured)
+        scanpy.tl.rank_genes_groups(measured, "celltype", groups=["beta"], method="wilcoxon")
+        return scanpy.get.rank_genes_groups_df(measured, "beta")
+
+    given = pancreas[::8, pancreas.X.getnnz(axis=0) > 400].copy()
+    pd.testing.assert_frame_equal(fold_changes(task(given).raw.to_adata()), fold_changes(given))
+
+
 def test_more_cells_are_assumed_to_have_more_types():
     assert [assumed_type_count(cells) for cells in (10, 300, 3000, 10**6)] == [2, 3, 10, 20]

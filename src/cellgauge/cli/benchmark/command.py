@@ -56,7 +56,8 @@ def benchmark(
     verdicts = [Verdict(results / "tables", task, *study.ranked_by(task)) for task in tasks]
     endings = [f"Report: {results / 'report.html'}"]
     for verdict in verdicts:
-        if not verdict.best:  # After --force, an earlier winner's output would pass for this ranking's.
+        # After --force, an earlier winner's output would pass for this ranking's. A failed run replaces nothing.
+        if not (verdict.best or verdict.ranked.empty):
             (folder / OUTPUTS[verdict.task]).unlink(missing_ok=True)
     try:
         for verdict in filter(lambda verdict: verdict.best, verdicts):

@@ -16,8 +16,12 @@ PARTS = {
     "integration_total": ("molecule_gain", "transfer_f1", "leiden_ari", "type_mixing", "batch_left_in_genes"),
     "unlabelled_total": ("molecule_gain", "overall_mixing"),
 }
-HEADINGS = {"molecule_gain": "molecules", "type_mixing": "mixing", "overall_mixing": "mixing"}
-HEADINGS["batch_left_in_genes"] = "left in genes"
+HEADINGS = {
+    "molecule_gain": "molecules",
+    "type_mixing": "mixing",
+    "overall_mixing": "mixing",
+    "batch_left_in_genes": "left in genes",
+}
 
 
 @dataclass(frozen=True)
